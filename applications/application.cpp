@@ -1,0 +1,184 @@
+#include "applications/application.h"
+
+#include <otbWrapperInputImageListParameter.h>
+#include <otbWrapperNumericalParameter.h>
+
+#include "core/text.h"
+#include "otb-module/gdal_support.h"
+#include "otb-module/raster/itk_bridge.h"
+#include "otb-module/raster/writer.h"
+
+namespace nephos {
+namespace {
+
+namespace wrapper = otb::Wrapper;
+
+// OTB reads "abc" as 0 and "2.7" as 2.
+template <class Base>
+class StrictNumber : public Base {
+ public:
+  static wrapper::Parameter::Pointer create(const std::string& full_key) {
+    const itk::SmartPointer<StrictNumber> parameter = new StrictNumber;
+    parameter->UnRegister();  // an ITK object starts with one reference
+    parameter->full_key_ = full_key;
+    return parameter.GetPointer();
+  }
+
+  void FromString(const std::string& word) override {
+    using Number = typename Base::ScalarType;
+    const auto value = parse_number<Number>(word);
+    if (!value || *value < this->m_MinimumValue) {
+      const char* wanted = std::is_unsigned_v<Number> ? "a whole number from 1" : std::is_integral_v<Number> ? "a whole number" : "a finite number, such as 0.5";
+      throw itk::ExceptionObject(__FILE__, __LINE__, text("-", full_key_, " needs ", wanted, ", not '", word, "'"));
+    }
+    this->m_Value = *value;  // SetValue() would turn NaN into the largest number
+    this->SetActive(true);
+  }
+
+  // All the digits, for -outxml.
+  std::string ToString() const override { return exact_text(this->GetValue()); }
+
+ private:
+  std::string full_key_;
+};
+
+wrapper::Parameter::Pointer strict_parameter(wrapper::ParameterType type, const std::string& key) {
+  if (type == wrapper::ParameterType_Int) return StrictNumber<wrapper::IntParameter>::create(key);
+  if (type == wrapper::ParameterType_Double) return StrictNumber<wrapper::DoubleParameter>::create(key);
+  if (type == wrapper::ParameterType_RAM) return StrictNumber<wrapper::RAMParameter>::create(key);
+  return nullptr;
+}
+
+constexpr std::pair<wrapper::ImagePixelType, GDALDataType> kPixelTypes[] = {
+    {wrapper::ImagePixelType_uint8, GDT_Byte},    {wrapper::ImagePixelType_int16, GDT_Int16},
+    {wrapper::ImagePixelType_uint16, GDT_UInt16}, {wrapper::ImagePixelType_int32, GDT_Int32},
+    {wrapper::ImagePixelType_uint32, GDT_UInt32}, {wrapper::ImagePixelType_float, GDT_Float32},
+    {wrapper::ImagePixelType_double, GDT_Float64}};
+
+}  // namespace
+
+void Application::add(Type type, const std::string& key, const std::string& name, const std::string& description, Need need) {
+  AddParameter(type, key, name);
+  if (const auto strict = strict_parameter(type, key)) {
+    std::string path = key;
+    GetParameterList()->ReplaceParameter(path, strict);
+    strict->SetName(name);
+  }
+  SetParameterDescription(key, description);
+  if (need == kOptional) MandatoryOff(key);
+}
+
+void Application::add_choice(const std::string& key, const std::string& name, const std::string& description,
+                             const std::vector<std::pair<std::string, std::string>>& choices) {
+  add(wrapper::ParameterType_Choice, key, name, description, kMandatory);
+  for (const auto& [value, meaning] : choices) AddChoice(key + "." + value, meaning);
+}
+
+void Application::add_validity_options() {
+  add(wrapper::ParameterType_InputImage, "mask", "Mask", "Pixels are invalid where this image is 0 or no-data.");
+  add(wrapper::ParameterType_Double, "nodata", "No-data value",
+      "A stored value that marks invalid pixels, besides the image's own no-data value, mask and NaN.");
+}
+
+void Application::add_device() {
+  add_choice("device", "Device", "Where to compute. Features and labels are the same on both.",
+             {{"auto", "The faster for the job's size"}, {"cpu", "CPU"}, {"gpu", "NVIDIA GPU"}});
+}
+
+void Application::add_memory() {
+  add(wrapper::ParameterType_RAM, "ram", "Available RAM (MB)", "Memory for image buffers.");
+  SetDefaultParameterInt("ram", int(otb::ConfigurationManager::GetMaxRAMHint()));
+}
+
+std::optional<int> Application::integer(const std::string& key, int low, int high) const {
+  if (!HasValue(key)) return std::nullopt;
+  require_between("-" + key, GetParameterInt(key), low, high);
+  return GetParameterInt(key);
+}
+
+std::optional<double> Application::number(const std::string& key) const {
+  return given(key) ? std::optional(GetParameterDouble(key)) : std::nullopt;
+}
+
+std::vector<std::string> Application::words(const std::string& key) {
+  std::vector<std::string> all;
+  for (const std::string& value : given(key) ? GetParameterStringList(key) : std::vector<std::string>()) {
+    std::istringstream stream(value);
+    for (std::string word; stream >> word;) all.push_back(word);
+  }
+  return all;
+}
+
+Device Application::device() const {
+  const std::string chosen = GetParameterString("device");
+  return chosen == "cpu" ? Device::kCpu : chosen == "gpu" ? Device::kGpu : Device::kAuto;
+}
+
+size_t Application::memory() const { return size_t(unsigned(GetParameterInt("ram"))) << 20; }
+
+Log Application::log() const {
+  return {[this](const std::string& line) { GetLogger()->Info(line + "\n"); },
+          [this](const std::string& line) { GetLogger()->Warning(line + "\n"); }};
+}
+
+std::shared_ptr<Source> Application::open_plain(const std::string& key, size_t index) {
+  wrapper::Parameter* parameter = GetParameterByKey(key);
+  if (auto* list = dynamic_cast<wrapper::InputImageListParameter*>(parameter)) parameter = list->GetNthElement(index);
+  auto& image = dynamic_cast<wrapper::InputImageParameter&>(*parameter);
+  return image.GetFileName().empty() ? pipeline_source(image.GetDoubleVectorImage()) : open_source(image.GetFileName());
+}
+
+std::shared_ptr<Source> Application::open(const std::string& key, size_t index) {
+  auto source = open_plain(key, index);
+  if (const auto nodata = number("nodata")) source->set_nodata(*nodata);
+  if (HasValue("mask")) source->set_mask(open_plain("mask", 0));
+  return source;
+}
+
+void Application::deliver(Operation operation, const std::shared_ptr<Source>& source, const std::vector<std::string>& keys,
+                          std::vector<std::string> other_inputs) {
+  const auto shared = std::make_shared<const Operation>(std::move(operation));
+  std::vector<std::optional<Target>> targets(keys.size());
+  std::vector<std::string> paths;
+  for (size_t layer = 0; layer < keys.size(); ++layer) {
+    const std::string& key = keys[layer];
+    const auto filter = OperationFilter::New(shared, source, layer);
+    kept_.emplace_back(filter);
+    const bool to_file = given(key);
+    SetParameterOutputImage(key, filter->GetOutput());
+    if (!to_file) continue;
+    const auto* type = std::ranges::find(kPixelTypes, GetParameterOutputImagePixelType(key), [](auto pair) { return pair.first; });
+    if (type == std::end(kPixelTypes)) fail("-", key, " cannot have a complex pixel type");
+    const Target& target = targets[layer].emplace(GetParameterString(key), type->second);
+    paths.push_back(target.path);
+    // Should a chained application have OTB write this again, the codes must still fit.
+    const GDALDataType written = file_type(shared->layers[layer], target);
+    SetParameterOutputImagePixelType(key, std::ranges::find(kPixelTypes, written, [](auto pair) { return pair.second; })->first);
+    written_.push_back(key);
+    DisableParameter(key);
+  }
+  if (paths.empty()) return;
+  other_inputs.insert(other_inputs.end(), source->files.begin(), source->files.end());
+  require_distinct(paths, other_inputs);
+  watch("Writing " + paths.front(), [&](const Progress& progress) { write_rasters(*shared, *source, targets, memory(), progress); });
+}
+
+void Application::DoExecute() {
+  AfterExecuteAndWriteOutputs();  // in case Execute() alone was called before
+  try {
+    const CacheLimit limit(memory());
+    run();
+  } catch (const itk::ExceptionObject&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw itk::ExceptionObject(__FILE__, __LINE__, "Out of memory: try a smaller -ram");
+  } catch (const std::exception& error) {
+    throw itk::ExceptionObject(__FILE__, __LINE__, error.what());  // which OTB prints as it is
+  }
+}
+
+void Application::AfterExecuteAndWriteOutputs() {
+  for (const std::string& key : std::exchange(written_, {})) EnableParameter(key);
+}
+
+}  // namespace nephos

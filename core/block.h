@@ -1,0 +1,70 @@
+// A piece of an image as it was read: stored values, and what turns them into physical ones.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "core/geometry.h"
+
+namespace nephos {
+
+struct Calibration {
+  double scale = 1, offset = 0;
+  double file_nodata = NAN, user_nodata = NAN;  // stored values; NaN matches nothing
+
+  // NaN where the pixel is invalid.
+  template <class T>
+  NEPHOS_INLINE double physical(T stored) const {
+    // A float32 band holds its no-data value rounded to float32.
+    using Compared = std::conditional_t<std::is_same_v<T, float>, float, double>;
+    const double value = stored * scale + offset;
+    const bool valid = stored != Compared(file_nodata) && stored != Compared(user_nodata) && value - value == 0;
+    return valid ? value : NAN;
+  }
+};
+
+// A band's pixels in host or device memory.
+template <class T>
+struct BandView {
+  const T* stored;
+  const uint8_t* mask;  // 0 is invalid; may be null
+  Rect rect;
+  Calibration calibration;
+
+  // The physical value, or NaN where the pixel is invalid or outside.
+  NEPHOS_INLINE double operator[](size_t at) const { return mask && !mask[at] ? NAN : calibration.physical(stored[at]); }
+  NEPHOS_INLINE double operator()(int x, int y) const { return rect.contains(x, y) ? (*this)[rect.index(x, y)] : NAN; }
+};
+
+struct Band {
+  // Other pixel types are read as double.
+  std::variant<std::vector<uint8_t>, std::vector<int16_t>, std::vector<uint16_t>, std::vector<float>,
+               std::vector<double>>
+      stored;
+  std::vector<uint8_t> mask;  // empty where there is none
+  Calibration calibration;
+};
+
+// Pixels outside `rect` count as invalid, which is what crops windows at the image's border.
+struct Block {
+  Rect rect;
+  std::map<int, Band> bands;  // by number, from 1
+
+  // Calls `use` with the BandView of one band.
+  template <class Use>
+  void visit(int number, Use&& use) const {
+    const Band& band = bands.at(number);
+    const uint8_t* mask = band.mask.empty() ? nullptr : band.mask.data();
+    std::visit(
+        [&]<class T>(const std::vector<T>& stored) {
+          use(BandView<T>{stored.data(), mask, rect, band.calibration});
+        },
+        band.stored);
+  }
+};
+
+}  // namespace nephos

@@ -1,0 +1,65 @@
+#include "core/pnn/model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+
+namespace nephos {
+
+int Model::pattern_count() const {
+  int count = 0;
+  for (const PatternClass& each : classes) count += pattern_count(each);
+  return count;
+}
+
+int Model::nodata_code() const {
+  if (classes.front().code != 0) return 0;
+  return classes.back().code < UINT8_MAX ? UINT8_MAX : UINT16_MAX;
+}
+
+void Model::standardise() {
+  centre.clear();
+  scale.clear();
+  for (int d = 0; d < dimensions(); ++d) {
+    std::vector<double> values;
+    for (const PatternClass& each : classes) {
+      for (size_t at = d; at < each.patterns.size(); at += dimensions()) values.push_back(each.patterns[at]);
+    }
+    double sum = 0, squares = 0;
+    for (const double value : values) sum += value;
+    const double mean = sum / double(values.size());
+    for (const double value : values) squares += (value - mean) * (value - mean);
+    const auto [low, high] = std::ranges::minmax(values);
+    centre.push_back(mean);
+    scale.push_back(high > low ? std::sqrt(squares / double(values.size())) : 1);
+  }
+}
+
+void Model::validate() const {
+  const auto finite = [](double value) { return std::isfinite(value); };
+  recipe.validate();
+  require_between("The number of features in a model", dimensions(), 1, kMaxModelFeatures);
+  require_between("The number of classes", int(classes.size()), 1, kMaxClasses);
+  require_between("The number of patterns", pattern_count(), 1, kMaxPatterns);
+  require_between("Sigma", sigma, kMinSigma, kMaxSigma);
+  require_between("A feature's band", recipe.bands().back(), 1, image_bands);
+  if (int(centre.size()) != dimensions() || int(scale.size()) != dimensions()) {
+    fail("Each feature needs one centre and one scale");
+  }
+  for (int d = 0; d < dimensions(); ++d) {
+    require_between("A feature's centre", centre[d], -1e39, 1e39);
+    require_between("A feature's scale", scale[d], 1e-60, 1e60);
+  }
+  int previous = -1;
+  for (const PatternClass& each : classes) {
+    require_between("A class code", each.code, 0, kMaxClassCode);
+    require_between("A prior", each.prior, 1e-9, 1e9);
+    if (each.code <= previous) fail("Class codes must ascend, but ", each.code, " follows ", previous);
+    if (each.patterns.empty()) fail("Class ", each.code, " has no pattern");
+    if (!std::ranges::all_of(each.patterns, finite)) fail("Class ", each.code, " has a pattern that is not finite");
+    previous = each.code;
+  }
+}
+
+}  // namespace nephos

@@ -1,0 +1,99 @@
+#include <nlohmann/json.hpp>
+
+#include "core/pnn/model.h"
+#include "core/text.h"
+
+namespace nephos {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kFormat = "nephos-pnn";
+constexpr int kVersion = 1;
+
+// The library's own conversion would truncate 2.7 and wrap 2^32.
+int whole(const Json& object, const char* key) {
+  const Json& value = object.at(key);
+  if (!value.is_number_integer() || value.get<int64_t>() != value.get<int>()) fail("'", key, "' is not a whole number");
+  return value.get<int>();
+}
+
+const Json& list(const Json& object, const char* key) {
+  const Json& value = object.at(key);
+  if (!value.is_array()) fail("'", key, "' is not a list");
+  return value;
+}
+
+PatternClass class_from(const Json& json, size_t dimensions) {
+  PatternClass read{whole(json, "code"), json.at("name"), parse_colour(json.at("colour")), json.at("prior"), {}};
+  for (const Json& pattern : list(json, "patterns")) {
+    if (!pattern.is_array() || pattern.size() != dimensions) {
+      fail("A pattern of class ", read.code, " does not have ", dimensions, " values");
+    }
+    for (const Json& value : pattern) read.patterns.push_back(float(value.get<double>()));
+  }
+  return read;
+}
+
+Model model_from(const Json& json) {
+  if (!json.is_object() || json.value("format", "") != kFormat) fail("It is not a Nephos model");
+  if (whole(json, "version") != kVersion) {
+    fail("It has format version ", json.at("version"), ", and this Nephos reads version ", kVersion);
+  }
+  Model model;
+  model.image_bands = whole(json, "image_bands");
+  model.recipe.levels = whole(json, "levels");
+  model.sigma = json.at("sigma").get<double>();
+  model.familiar_density = json.at("familiar_density").get<double>();
+  for (const Json& range : list(json, "ranges")) {
+    model.recipe.ranges[whole(range, "band")] = {range.at("min"), range.at("max")};
+  }
+  for (const Json& feature : list(json, "features")) {
+    const std::string name = feature.at("name");
+    const Feature parsed = parse_features({name}).front();
+    if (parsed.name() != name) fail("'", name, "' is not the full name of one feature");
+    model.recipe.features.push_back(parsed);
+    model.centre.push_back(feature.at("centre"));
+    model.scale.push_back(feature.at("scale"));
+  }
+  for (const Json& each : list(json, "classes")) model.classes.push_back(class_from(each, model.dimensions()));
+  model.validate();
+  return model;
+}
+
+}  // namespace
+
+std::string to_json(const Model& model) {
+  Json json{{"format", kFormat},           {"version", kVersion},     {"image_bands", model.image_bands},
+            {"levels", model.recipe.levels}, {"ranges", Json::array()}, {"sigma", model.sigma}, {"familiar_density", model.familiar_density}};
+  for (const auto& [band, range] : model.recipe.ranges) {
+    json["ranges"].push_back({{"band", band}, {"min", range.low}, {"max", range.high}});
+  }
+  for (int d = 0; d < model.dimensions(); ++d) {
+    json["features"].push_back(
+        {{"name", model.recipe.features[d].name()}, {"centre", model.centre[d]}, {"scale", model.scale[d]}});
+  }
+  for (const PatternClass& each : model.classes) {
+    Json patterns;
+    for (auto row = each.patterns.begin(); row != each.patterns.end(); row += model.dimensions()) {
+      patterns.push_back(std::vector<float>(row, row + model.dimensions()));
+    }
+    json["classes"].push_back({{"code", each.code},
+                               {"name", each.name},
+                               {"colour", hex(each.colour)},
+                               {"prior", each.prior},
+                               {"patterns", patterns}});
+  }
+  return json.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
+}
+
+Model model_from_json(std::string_view json) {
+  try {
+    return model_from(Json::parse(json));
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    fail(message.substr(message.find("] ") + 2, 200));  // without the library's error number
+  }
+}
+
+}  // namespace nephos

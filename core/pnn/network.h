@@ -1,0 +1,66 @@
+// A model laid out for evaluation, and its evaluation in double precision, which has the last word.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/backend.h"
+#include "core/pnn/bounds.h"
+#include "core/pnn/model.h"
+
+namespace nephos {
+
+// Which pixels get the code of the "unknown" class in place of their winner's.
+struct Rejection {
+  double min_confidence = 0;
+  bool novel = false;  // those under the model's familiar_density
+  uint16_t code = 0;
+
+  bool active() const { return min_confidence > 0 || novel; }
+};
+
+// The fast paths work in kernel units, in which a pattern p adds 2^−(|q − p|² + bias) to its class's density
+// at q. The bias, which is never negative, carries the class's prior and size.
+class Network {
+ public:
+  explicit Network(const Model& model, const Rejection& rejection = {});
+
+  int dimensions, classes, patterns;
+  std::vector<int> class_start;  // patterns are sorted by class; one more entry than classes
+  std::vector<uint16_t> codes;
+  uint16_t nodata_code;
+  Rejection rejection;
+  std::vector<double> centre, gain;  // see kernel_units()
+  std::vector<float> points;         // [pattern][dimension], in kernel units
+  std::vector<float> bias;           // for each class
+  bounds::Shape shape;
+  // Only queries whose coordinates are smaller take the float32 paths, which therefore never overflow.
+  float tame = 1e6F;
+
+  bool needs_posteriors(const Classification& out) const { return out.confidence || out.probabilities || rejection.active(); }
+  bounds::Demands demands(bool posteriors) const { return {posteriors, float(rejection.min_confidence), familiar_score_}; }
+
+  struct Outcome {
+    int winner;          // a class's index
+    double log_density;  // as in Model::familiar_density
+  };
+  // Writes each class's posterior.
+  Outcome posteriors(std::span<const float> features, std::span<double> out) const;
+  // Classifies one pixel by posteriors(), or marks it as no-data. `plane` is the size of a plane of `out`.
+  void classify_exactly(std::span<const float> features, const Classification& out, size_t pixel,
+                        size_t plane) const;
+
+ private:
+  std::vector<double> scale_, weight_;
+  std::vector<double> scores_;  // z-scores, [dimension][pattern]
+  double sigma_, familiar_density_;
+  float familiar_score_;  // the same in kernel units
+};
+
+// Rounded once, so within 2^−24 relative.
+NEPHOS_INLINE float kernel_units(float feature, double centre, double gain) {
+  return float((feature - centre) * gain);
+}
+
+}  // namespace nephos

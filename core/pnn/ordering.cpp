@@ -1,0 +1,89 @@
+#include "core/pnn/ordering.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace nephos {
+namespace {
+
+struct Axis {
+  const float* plane;
+  float mean, deviation;
+};
+
+// From a sample: a poor choice only costs time.
+Axis widest_axis(Planes features, std::span<const double> gain, std::span<const uint32_t> pixels) {
+  const size_t samples = std::clamp<size_t>(pixels.size() / 16, 8, 64), stride = pixels.size() / samples;
+  Axis widest{features.data, 0, 0};
+  double widest_spread = 0;
+  for (size_t d = 0; d < gain.size(); ++d) {
+    const float* plane = features.row(int(d), 0);
+    const float origin = plane[pixels[0]];
+    float sum = 0, squares = 0;
+    for (size_t i = 0; i < samples; ++i) {
+      const float value = plane[pixels[i * stride + stride / 2]] - origin;
+      sum += value;
+      squares += value * value;
+    }
+    const float mean = sum / float(samples), variance = squares / float(samples) - mean * mean;
+    const double spread = variance * gain[d] * gain[d];
+    if (spread > widest_spread) widest = {plane, origin + mean, variance}, widest_spread = spread;
+  }
+  widest.deviation = std::sqrt(widest.deviation);
+  return widest;
+}
+
+}  // namespace
+
+size_t Ordering::split(std::span<uint32_t> pixels) {
+  constexpr int kBuckets = 16;  // over a standard deviation either side of the mean
+  const size_t count = pixels.size(), units = divide_up(count, unit_);
+  const Axis axis = widest_axis(features_, gain_, pixels);
+  const float scale = kBuckets / 2.F / axis.deviation;
+  if (!std::isnormal(scale)) return units / 2 * unit_;
+
+  unsorted_.assign(pixels.begin(), pixels.end());
+  buckets_.resize(greater(buckets_.size(), count));
+  uint8_t* const buckets = buckets_.data();
+  const uint32_t* const unsorted = unsorted_.data();
+  std::array<uint32_t, kBuckets + 1> starts{};
+  for (size_t i = 0; i < count; ++i) {
+    const float position = (axis.plane[unsorted[i]] - axis.mean) * scale + kBuckets / 2.F;
+    const int bucket = int(lesser(greater(position, 0.F), kBuckets - 1.F));
+    buckets[i] = bucket;
+    ++starts[bucket + 1];
+  }
+  for (int bucket = 0; bucket < kBuckets; ++bucket) starts[bucket + 1] += starts[bucket];
+  const size_t below_mean = (starts[kBuckets / 2] + unit_ / 2) / unit_;
+  for (size_t i = 0; i < count; ++i) pixels[starts[buckets[i]]++] = unsorted[i];
+
+  const size_t least = divide_up<size_t>(units, 8);  // keeps the tree's depth logarithmic
+  return std::clamp(below_mean, least, units - least) * unit_;
+}
+
+std::vector<std::span<uint32_t>> Ordering::cut(std::span<uint32_t> pixels, size_t size) {
+  std::vector<std::span<uint32_t>> runs, pending{pixels};
+  while (!pending.empty()) {
+    const std::span<uint32_t> run = pending.back();
+    pending.pop_back();
+    if (run.size() > size) {
+      const size_t middle = split(run);
+      pending.push_back(run.subspan(middle));
+      pending.push_back(run.first(middle));
+    } else if (!run.empty()) {
+      runs.push_back(run);
+    }
+  }
+  return runs;
+}
+
+void Ordering::sort(std::span<uint32_t> pixels) {
+  while (pixels.size() > unit_) {
+    const size_t middle = split(pixels);
+    sort(pixels.first(middle));
+    pixels = pixels.subspan(middle);
+  }
+}
+
+}  // namespace nephos

@@ -1,0 +1,57 @@
+#include "core/texture/auto_range.h"
+
+#include <algorithm>
+
+#include "core/random.h"
+
+namespace nephos {
+
+void RangeSampler::add(const Block& block, int band, int image) {
+  // Multiples of the golden ratio spread evenly along a row, for one addition a pixel.
+  constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
+  block.visit(band, [&](auto view) {
+    const Rect rect = block.rect;
+    uint64_t limit = limit_;
+    for (int y = rect.y; y < rect.bottom(); ++y) {
+      uint64_t rank = scramble(uint64_t(image) << 32 | uint64_t(y)) + kGolden * rect.x;
+      for (int x = rect.x; x < rect.right(); ++x, rank += kGolden) {
+        if (rank > limit) [[likely]] continue;
+        if (const double value = view(x, y); !std::isnan(value)) keep({rank, value});
+        limit = limit_;
+      }
+    }
+  });
+}
+
+void RangeSampler::merge(const RangeSampler& other) {
+  lower_limit(lesser(limit_, other.limit_));
+  for (const Sample& sample : other.samples_) {
+    if (sample.rank <= limit_) keep(sample);
+  }
+}
+
+void RangeSampler::keep(Sample sample) {
+  samples_.push_back(sample);
+  while (samples_.size() > kCapacity) lower_limit(limit_ / 2);
+}
+
+void RangeSampler::lower_limit(uint64_t limit) {
+  limit_ = limit;
+  std::erase_if(samples_, [limit](const Sample& sample) { return sample.rank > limit; });
+}
+
+std::optional<Range> RangeSampler::range() const {
+  if (samples_.empty()) return std::nullopt;
+  std::vector<double> values(samples_.size());
+  std::ranges::transform(samples_, values.begin(), &Sample::value);
+  const auto nth = [&](size_t rank) {
+    std::ranges::nth_element(values, values.begin() + ptrdiff_t(rank));
+    return values[rank];
+  };
+  const size_t rare = values.size() / 1000, last = values.size() - 1;
+  const Range trimmed{nth(rare), nth(last - rare)};
+  // In a nearly flat image the rare values are the texture.
+  return trimmed.low < trimmed.high ? trimmed : Range{nth(0), nth(last)};
+}
+
+}  // namespace nephos

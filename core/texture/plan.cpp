@@ -1,0 +1,69 @@
+#include "core/texture/plan.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <tuple>
+#include <utility>
+
+namespace nephos {
+namespace {
+
+Probe probe_for(const Feature& feature) {
+  Probe probe;
+  probe.band = feature.band;
+  const auto [rx, ry] = feature.radius;
+  for (const auto [dx, dy] : feature.directions.offsets()) {
+    const Rect anchors{-rx + greater(0, -dx), -ry + greater(0, -dy), 2 * rx + 1 - std::abs(dx),
+                       2 * ry + 1 - std::abs(dy)};
+    if (anchors.cols > 0 && anchors.rows > 0) probe.directions.push_back({{dx, dy}, anchors});
+  }
+  return probe;
+}
+
+}  // namespace
+
+SumSet needs_of(Formula formula) {
+  struct Recorder {
+    SumSet& read;
+    double operator[](int sum) const {
+      read.add(Sum(sum));
+      return 1;
+    }
+  };
+  SumSet needs;
+  evaluate(formula, Recorder{needs}, 2);
+  return needs;
+}
+
+Plan::Plan(Recipe from) : recipe(std::move(from)) {
+  recipe.validate();
+  std::vector<std::tuple<int, Radius, Directions>> keys;
+  for (int plane = 0; plane < int(recipe.features.size()); ++plane) {
+    const Feature& feature = recipe.features[plane];
+    if (!feature.statistic) {
+      pixels.push_back({feature.band, plane});
+      continue;
+    }
+    const std::tuple key{feature.band, feature.radius, feature.directions};
+    const size_t index = std::ranges::find(keys, key) - keys.begin();
+    if (index == keys.size()) {
+      keys.push_back(key);
+      probes.push_back(probe_for(feature));
+    }
+    probes[index].outputs.push_back({feature.statistic->formula, plane});
+    probes[index].needs.bits |= needs_of(feature.statistic->formula).bits;
+  }
+
+  int largest_count = 0;
+  for (Probe& probe : probes) {
+    probe.histograms = histograms_for(probe.needs);
+    for (const HistogramSums& sums : probe.histograms) {
+      for (const PairWindow& window : probe.directions) {
+        largest_count = greater(largest_count, entries_per_pair(sums.histogram) * int(window.anchors.area()));
+      }
+    }
+  }
+  count_bits = count_bits_table(largest_count);
+}
+
+}  // namespace nephos

@@ -1,0 +1,119 @@
+#include "core/texture/point_texture.h"
+
+#include <cmath>
+
+namespace nephos {
+namespace {
+
+constexpr int kSketchPairs = 2048;
+
+template <int kTerm = 0>
+void add_terms(Pair pair, double count, double* sums) {
+  sums[kTerm] += count * term<kTerm>(pair);
+  if constexpr (kTerm + 1 < kTermCount) add_terms<kTerm + 1>(pair, count, sums);
+}
+
+}  // namespace
+
+void SparseCounts::add_each(const uint32_t* bins, int count) {
+  uint32_t* const counts = counts_.data();
+  uint32_t* used = used_.data() + used_count_;
+  for (int i = 0; i < count; ++i) {
+    *used = bins[i];
+    used += counts[bins[i]]++ == 0;
+  }
+  used_count_ = used - used_.data();
+}
+
+// Levels are counted from 1 here, so that an invalid one needs no branch.
+PointTexture::Scratch::Scratch(int levels) : pairs(size_t(levels + 1) * (levels + 1)) {
+  for (size_t h = 0; h < histograms.size(); ++h) histograms[h] = SparseCounts(bin_count(Histogram(h), levels));
+}
+
+PointTexture::PointTexture(const Recipe& recipe, Mode mode) : plan_(recipe), mode_(mode) {
+  // A stride rounds up the pairs across and down; in a thin window that can add a whole row to each direction.
+  if (mode == Mode::kSketch) plan_.count_bits = count_bits_table(2 * 4 * (kSketchPairs + 4 * kMaxRadius));
+}
+
+void PointTexture::load(const Block& block, const Rect& rect) {
+  block_ = &block;
+  const Recipe& recipe = plan_.recipe;
+  for (const int band : recipe.textured_bands()) {
+    planes_[band].fill(block, band, recipe.ranges.at(band), recipe.levels, rect.padded(recipe.reach()));
+  }
+}
+
+int PointTexture::stride(const Probe& probe, const PairWindow& window) const {
+  if (mode_ == Mode::kExact) return 1;
+  return int(std::ceil(std::sqrt(double(window.anchors.area() * probe.directions.size()) / kSketchPairs)));
+}
+
+void PointTexture::count_pairs(const Probe& probe, size_t direction, int x, int y, SparseCounts& pairs) const {
+  const cpu::LevelPlane& plane = planes_.at(probe.band);
+  const PairWindow& window = probe.directions[direction];
+  const int step = stride(probe, window), base = plan_.recipe.levels + 1;
+  // Each direction starts elsewhere, so that a sketch sees more of the window.
+  const int left = window.anchors.x + lesser(step * int(direction) / 4, window.anchors.cols - 1);
+  const int top = window.anchors.y + lesser(step * int(direction * 3 % 4) / 4, window.anchors.rows - 1);
+  const int count = divide_up(window.anchors.right() - left, step);
+  std::array<uint32_t, 2 * kMaxRadius + 1> bins;  // NOLINT(*-member-init): filled before it is read
+  for (int row = y + top; row < y + window.anchors.bottom(); row += step) {
+    const Level* a = plane.right_from(x + left, row);
+    const Level* b = plane.right_from(x + left + window.offset.dx, row + window.offset.dy);
+    for (ptrdiff_t i = 0; i < count; ++i) bins[i] = (a[i * step] + 1) * base + b[i * step] + 1;
+    pairs.add_each(bins.data(), count);
+  }
+}
+
+PointTexture::Sums PointTexture::drain_sums(const Probe& probe, Scratch& scratch) const {
+  const int levels = plan_.recipe.levels;
+  Sums sums{};
+  scratch.pairs.drain([&](uint32_t index, uint32_t count) {
+    const auto a = Level(index / (levels + 1) - 1), b = Level(index % (levels + 1) - 1);
+    if (a == kInvalidLevel || b == kInvalidLevel) return;
+    add_terms(Pair::of(a, b, levels), count, sums.data());
+    for (const HistogramSums& wanted : probe.histograms) {
+      SparseCounts& histogram = scratch.histograms[int(wanted.histogram)];
+      histogram.add(bin(wanted.histogram, a, b, levels), count);
+      if (entries_per_pair(wanted.histogram) == 2) histogram.add(bin(wanted.histogram, b, a, levels), count);
+    }
+  });
+
+  for (const HistogramSums& wanted : probe.histograms) {
+    int64_t entries = 0, squares = 0, bits = 0, peak = 0;
+    scratch.histograms[int(wanted.histogram)].drain([&](uint32_t index, int64_t count) {
+      const int doubled = int(index) <= diagonal_bins(wanted.histogram, levels);
+      entries += count;
+      squares += count * count << doubled;
+      bits += plan_.count_bits[count];
+      peak = greater(peak, count << doubled);
+    });
+    if (wanted.squares != kNoSum) sums[wanted.squares] = double(squares);
+    if (wanted.bits != kNoSum) sums[wanted.bits] = double(plan_.count_bits[entries] - bits) / kBitsUnit;
+    if (wanted.peak != kNoSum) sums[wanted.peak] = double(peak);
+  }
+  return sums;
+}
+
+void PointTexture::extract(int x, int y, float* features, Scratch& scratch) const {
+  for (const Plan::Pixel& pixel : plan_.pixels) {
+    block_->visit(pixel.band, [&](const auto view) { features[pixel.plane] = pixel_feature(view(x, y)); });
+  }
+  std::vector<double> totals;
+  for (const Probe& probe : plan_.probes) {
+    totals.assign(probe.outputs.size(), 0);
+    int directions = 0;
+    for (size_t d = 0; d < probe.directions.size(); ++d) {
+      count_pairs(probe, d, x, y, scratch.pairs);
+      if (mode_ == Mode::kSketch && d + 1 < probe.directions.size()) continue;
+      const Sums sums = drain_sums(probe, scratch);
+      if (sums[kPairs] == 0) continue;
+      ++directions;
+      for (size_t i = 0; i < totals.size(); ++i) totals[i] += evaluate(probe.outputs[i].formula, sums, plan_.recipe.levels);
+    }
+    const double weight = direction_weight(directions, *planes_.at(probe.band).right_from(x, y));
+    for (size_t i = 0; i < totals.size(); ++i) features[probe.outputs[i].plane] = weighted_feature(totals[i], weight);
+  }
+}
+
+}  // namespace nephos

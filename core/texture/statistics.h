@@ -1,0 +1,27 @@
+// The table of statistics. Parsing, help, both back ends and the reference page come from it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/texture/formulas.h"
+
+namespace nephos {
+
+struct Statistic {
+  std::string_view name;  // family.statistic
+  Formula formula;        // aliases share one
+  std::string_view definition, range, flat_value;
+  std::string_view otb_band;  // its equal in HaralickTextureExtraction, if any
+
+  std::string_view family() const { return name.substr(0, name.find('.')); }
+  bool takes_offset() const { return family() != "stats"; }
+};
+
+std::span<const Statistic> statistics();
+
+// docs/statistics.md.
+std::string statistics_reference();
+
+}  // namespace nephos

@@ -1,0 +1,97 @@
+#include "core/training/dataset.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "core/random.h"
+#include "core/texture/recipe.h"
+
+namespace nephos {
+
+Dataset::Dataset(const std::vector<Sample>& all, std::vector<Feature> names, std::span<const float> table)
+    : features(std::move(names)) {
+  const size_t width = features.size();
+  std::vector<size_t> rows;
+  for (size_t row = 0; row < all.size(); ++row) {
+    if (std::ranges::any_of(table.subspan(row * width, width), [](float value) { return std::isnan(value); })) continue;
+    if (codes.empty() || codes.back() != all[row].code) {
+      codes.push_back(all[row].code);
+      class_start.push_back(size());
+    }
+    rows.push_back(row);
+    samples.push_back(all[row]);
+    class_of.push_back(classes() - 1);
+  }
+  class_start.push_back(size());
+
+  for (size_t f = 0; f < width; ++f) {
+    double sum = 0, squares = 0;
+    for (const size_t row : rows) {
+      values.push_back(table[row * width + f]);
+      const double shifted = double(values.back()) - table[rows.front() * width + f];
+      sum += shifted;
+      squares += shifted * shifted;
+    }
+    values.resize(values.size() + kPadding);
+    const double variance = (squares - sum * sum / size()) / size();
+    deviations.push_back(variance > 0 ? std::sqrt(variance) : 1);
+  }
+}
+
+Radius Dataset::reach() const { return Recipe{features, 2, {}}.reach(); }
+
+Dataset Dataset::subset(const std::vector<int>& rows, const std::vector<int>& columns) const {
+  std::vector<Sample> kept;
+  std::vector<Feature> names;
+  std::vector<float> table;
+  for (const int row : rows) {
+    kept.push_back(samples[row]);
+    for (const int f : columns) table.push_back(column(f)[row]);
+  }
+  for (const int f : columns) names.push_back(features[f]);
+  return {kept, names, table};
+}
+
+std::vector<int> first_numbers(size_t count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+std::vector<int> thinned(const std::vector<int>& all, size_t count) {
+  std::vector<int> kept(lesser(count, all.size()));
+  for (size_t i = 0; i < kept.size(); ++i) kept[i] = all[i * all.size() / kept.size()];
+  return kept;
+}
+
+bool group_by_scene(std::vector<Sample>& samples) {
+  std::map<int, std::set<int>> scenes;
+  for (const Sample& sample : samples) scenes[sample.code].insert(sample.image);
+  if (std::ranges::any_of(scenes, [](const auto& of_class) { return of_class.second.size() < 2; })) return false;
+  for (Sample& sample : samples) sample.region = sample.image;
+  return true;
+}
+
+std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed) {
+  std::map<uint64_t, std::vector<int>> regions;  // in random order
+  for (int i = 0; i < data.size(); ++i) regions[scramble(scramble(seed) + data.samples[i].region)].push_back(i);
+  std::vector<int> fold_of(data.size());
+  std::vector<std::vector<double>> held(folds, std::vector<double>(data.classes()));
+  size_t turn = 0;
+  for (const auto& [rank, members] : regions) {
+    const auto crowding = [&, &members = members](int fold) {
+      double sum = 0;
+      for (const int i : members) sum += held[fold][data.class_of[i]];
+      return std::pair(sum, (fold + turn) % folds);
+    };
+    const int fold = std::ranges::min(first_numbers(folds), {}, crowding);
+    for (const int i : members) fold_of[i] = fold, ++held[fold][data.class_of[i]];
+    ++turn;
+  }
+  return fold_of;
+}
+
+}  // namespace nephos

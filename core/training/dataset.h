@@ -1,0 +1,41 @@
+// Samples with their features, as selection and validation work on them.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/texture/feature.h"
+#include "core/training/samples.h"
+
+namespace nephos {
+
+struct Dataset {
+  static constexpr int kPadding = 16;  // columns are this much longer, so that loops need no remainder
+
+  // `table` has a row for each sample. Samples with a no-data feature are left out; `samples` ascend by class.
+  Dataset(const std::vector<Sample>& samples, std::vector<Feature> features, std::span<const float> table);
+
+  int size() const { return int(samples.size()); }
+  int classes() const { return int(codes.size()); }
+  const float* column(int feature) const { return &values[size_t(feature) * (size() + kPadding)]; }
+  Radius reach() const;
+
+  Dataset subset(const std::vector<int>& rows, const std::vector<int>& columns) const;
+
+  std::vector<Sample> samples;
+  std::vector<Feature> features;
+  std::vector<float> values;       // a column for each feature
+  std::vector<double> deviations;  // of each; 1 for a constant
+  std::vector<int> codes, class_start, class_of;
+};
+
+std::vector<int> first_numbers(size_t count);
+// At most `count` of `all`, evenly spaced.
+std::vector<int> thinned(const std::vector<int>& all, size_t count);
+
+// Makes whole scenes the regions, if every class occurs in more than one. Returns whether it did.
+bool group_by_scene(std::vector<Sample>& samples);
+// A fold for each sample. No region is split, and each class is spread as evenly as that allows.
+std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed);
+
+}  // namespace nephos

@@ -1,0 +1,86 @@
+#include "core/training/report.h"
+
+#include <algorithm>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+
+namespace nephos {
+
+std::string Report::method() const {
+  if (training.held == Training::Held::kSeparateImages) return "the validation images";
+  return training.held == Training::Held::kScenes ? "held-out scenes" : "held-out areas";
+}
+
+int Report::regions(int c) const {
+  std::set<int> seen;
+  for (const Sample& sample : training.patterns) {
+    if (sample.code == training.model.classes[c].code) seen.insert(sample.region);
+  }
+  return int(seen.size());
+}
+
+std::string Report::advice(int c) const {
+  const Assessment& assessment = training.assessment;
+  if (assessment.tested(c) == 0) {
+    return training.held == Training::Held::kSeparateImages ? "The validation labels lack it." : "It could not be tested: label it in another place, away from the first.";
+  }
+  if (assessment.recall(c) < 0.7) {
+    std::vector<int> mistakes = assessment.confusion()[c];
+    mistakes[c] = 0;
+    const PatternClass& rival = training.model.classes[std::ranges::max_element(mistakes) - mistakes.begin()];
+    return text("It is often taken for ", rival.name, ": label more places of both, or merge them.");
+  }
+  return regions(c) < 3 ? "Its figures rest on fewer than three places: label more." : "";
+}
+
+std::vector<double> Report::bandwidths() const {
+  Model plain = training.model;
+  plain.standardise();
+  std::vector<double> widths;
+  for (int f = 0; f < plain.dimensions(); ++f) widths.push_back(plain.sigma * training.model.scale[f] / plain.scale[f]);
+  return widths;
+}
+
+std::string to_json(const Report& report) {
+  using Json = nlohmann::ordered_json;
+  const auto optional = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+  const Model& model = report.training.model;
+  const Assessment& assessment = report.training.assessment;
+  Json json{{"validation", report.method()},
+            {"samples", assessment.tested()},
+            {"mean_recall", optional(assessment.mean_recall())},
+            {"kappa", optional(assessment.kappa())},
+            {"levels", model.recipe.levels},
+            {"bandwidth_curve", Json::array()},
+            {"calibration", Json::array()}};
+  for (int c = 0; c < int(model.classes.size()); ++c) {
+    const PatternClass& each = model.classes[c];
+    json["classes"].push_back({{"code", each.code},
+                               {"name", each.name},
+                               {"labelled_pixels", int64_t(report.facts.at(each.code).labelled_pixels)},
+                               {"regions", report.regions(c)},
+                               {"patterns", model.pattern_count(each)},
+                               {"precision", optional(assessment.precision(c))},
+                               {"recall", optional(assessment.recall(c))},
+                               {"needs_more_labels", !report.advice(c).empty()},
+                               {"advice", report.advice(c)}});
+  }
+  json["confusion"] = assessment.confusion();
+  const std::vector<double> bandwidths = report.bandwidths();
+  for (int f = 0; f < model.dimensions(); ++f) {
+    json["features"].push_back({{"name", model.recipe.features[f].name()}, {"bandwidth", bandwidths[f]}});
+  }
+  for (const auto& [factor, quality] : report.training.curve) {
+    json["bandwidth_curve"].push_back({{"factor", factor}, {"mean_recall", quality.recall}, {"log_likelihood", quality.merit}});
+  }
+  for (const Assessment::Bin& bin : assessment.calibration()) {
+    if (bin.samples == 0) continue;
+    json["calibration"].push_back({{"confidence", bin.confidence / bin.samples}, {"correct", double(bin.correct) / bin.samples}, {"samples", bin.samples}});
+  }
+  return json.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace nephos

@@ -1,0 +1,34 @@
+// What training found, for people and for programs. docs/training.md describes both.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/training/trainer.h"
+
+namespace nephos {
+
+struct ClassFacts {
+  double labelled_pixels = 0;
+  std::vector<std::string> patches;  // PNG files in base64
+};
+
+struct Report {
+  const Training& training;
+  std::map<int, ClassFacts> facts;  // by code
+
+  // How the samples were held out, as a phrase.
+  std::string method() const;
+  // The regions that a class's patterns come from.
+  int regions(int c) const;
+  // Why a class needs more labels, or nothing.
+  std::string advice(int c) const;
+  // In standard deviations of the feature.
+  std::vector<double> bandwidths() const;
+};
+
+std::string to_json(const Report& report);
+std::string to_html(const Report& report);
+
+}  // namespace nephos

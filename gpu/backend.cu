@@ -1,0 +1,175 @@
+#include "gpu/backend.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/parallel.h"
+#include "gpu/network.cuh"
+#include "gpu/texture.cuh"
+
+namespace nephos::gpu {
+namespace {
+
+__global__ void gather_features(const float* features, size_t plane, const uint32_t* pixels, float* out) {
+  out[size_t(blockIdx.x) * blockDim.x + threadIdx.x] = features[threadIdx.x * plane + pixels[blockIdx.x]];
+}
+
+// Works through a grid in pieces of whole rows. State is what holds the device memory for one piece.
+template <class State>
+class PieceWorker {
+ public:
+  PieceWorker(const Recipe& recipe, const Options& options, size_t other_bytes_per_sample)
+      : plan(recipe), stream(options.device), options_(options), other_bytes_(other_bytes_per_sample) {
+    cudaFuncAttributes any_kernel{};
+    check(cudaFuncGetAttributes(&any_kernel, gather_features));  // fails now if the GPU is too old for this build
+  }
+
+  // Calls work(state, features, piece, first_row) for each piece.
+  template <class Work>
+  void run(const Block& block, const Grid& grid, Work work) {
+    stream.select_device();
+    const size_t row_bytes = size_t(block.rect.cols) * grid.step * Texture::bytes_per_pixel(plan) +
+                             grid.cols * (Texture::bytes_per_sample(plan) + other_bytes_);
+    for (int row = 0; row < grid.rows;) {
+      const int left = grid.rows - row, most = int(std::clamp<size_t>(options_.memory / row_bytes, 1, left));
+      const Grid piece = grid.part({0, row, grid.cols, divide_up(left, divide_up(left, most))});
+      try {
+        if (!state_) state_.emplace(plan, stream);
+        state_->texture.load(block, piece);
+        const float* features = nullptr;
+        stream.timed(options_.times ? &options_.times->texture_ms : nullptr,
+                     [&] { features = state_->texture.extract(options_.memory / 2); });
+        work(*state_, features, piece, row);
+        row += piece.rows;
+      } catch (const OutOfMemory&) {
+        state_.reset();
+        options_.memory /= 2;
+        if (options_.memory < row_bytes / 2) throw;
+      }
+    }
+  }
+
+  // Copies a piece's planes into those of the whole grid.
+  template <class T>
+  void download(T* to, const T* from, size_t planes, const Grid& grid, const Grid& piece, int row) const {
+    for (size_t plane = 0; to && plane < planes; ++plane) {
+      stream.copy(to + plane * grid.size() + size_t(row) * grid.cols, from + plane * piece.size(), piece.size());
+    }
+  }
+
+  const Plan plan;
+  const Stream stream;
+
+ private:
+  Options options_;
+  size_t other_bytes_;
+  std::optional<State> state_;
+};
+
+struct TextureState {
+  TextureState(const Plan& plan, const Stream& stream) : texture(plan, stream) {}
+  Texture texture;
+};
+
+class GpuExtractor : public Extractor {
+ public:
+  GpuExtractor(const Recipe& recipe, const Options& options) : worker_(recipe, options, 0) {}
+
+  void extract(const Block& block, const Grid& grid, float* out) override {
+    worker_.run(block, grid, [&](TextureState&, const float* features, const Grid& piece, int row) {
+      worker_.download(out, features, worker_.plan.recipe.features.size(), grid, piece, row);
+      worker_.stream.wait();
+    });
+  }
+
+ private:
+  PieceWorker<TextureState> worker_;
+};
+
+class GpuClassifier : public Classifier {
+ public:
+  GpuClassifier(const Model& model, const Rejection& rejection, const Options& options)
+      : network_(model, rejection),
+        worker_(model.recipe, options, sizeof(uint16_t) + (2 + network_.classes) * sizeof(float)),
+        device_network_(network_, worker_.stream),
+        times_(options.times) {}
+
+  void classify(const Block& block, const Rect& rect, const Classification& out) override {
+    const Grid grid = Grid::of(rect);
+    worker_.run(block, grid, [&](State& state, const float* features, const Grid& piece, int row) {
+      const size_t size = piece.size();
+      const SearchJob job{features, piece.cols, piece.rows,
+                          {state.labels.reserve(size), out.confidence ? state.confidence.reserve(size) : nullptr,
+                           out.probabilities ? state.probabilities.reserve(size * network_.classes) : nullptr},
+                          network_.demands(network_.needs_posteriors(out)), state.doubts.reserve(size + 1)};
+      worker_.stream.timed(times_ ? &times_->network_ms : nullptr, [&] { search(device_network_.view(), job, worker_.stream); });
+      worker_.download(out.labels, job.out.labels, 1, grid, piece, row);
+      worker_.download(out.confidence, job.out.confidence, 1, grid, piece, row);
+      worker_.download(out.probabilities, job.out.probabilities, network_.classes, grid, piece, row);
+      settle_doubts(state, job, out, size_t(row) * grid.cols, grid.size());
+    });
+  }
+
+ private:
+  struct State : TextureState {
+    using TextureState::TextureState;
+    Buffer<uint16_t> labels;
+    Buffer<float> confidence, probabilities, doubtful_features;
+    Buffer<uint32_t> doubts;
+  };
+
+  // The host has the last word for both back ends, so that even a tie comes out the same.
+  void settle_doubts(State& state, const SearchJob& job, const Classification& out, size_t first_pixel, size_t plane) {
+    constexpr size_t kBatch = 1 << 14;
+    const Stream& stream = worker_.stream;
+    const size_t dimensions = network_.dimensions;
+    uint32_t count = 0;
+    stream.copy(&count, job.doubts, 1);
+    stream.wait();
+    for (size_t first = 0; first < count; first += kBatch) {
+      std::vector<uint32_t> pixels(lesser(kBatch, count - first));
+      std::vector<float> features(pixels.size() * dimensions);
+      float* gathered = state.doubtful_features.reserve(kBatch * dimensions);
+      stream.launch(gather_features, pixels.size(), int(dimensions), 0, job.features, size_t(job.cols) * job.rows,
+                    job.doubts + 1 + first, gathered);
+      stream.copy(pixels.data(), job.doubts + 1 + first, pixels.size());
+      stream.copy(features.data(), gathered, features.size());
+      stream.wait();
+      parallel_for(pixels.size(), [&](size_t i) {
+        network_.classify_exactly({&features[i * dimensions], dimensions}, out, first_pixel + pixels[i], plane);
+      });
+    }
+  }
+
+  Network network_;
+  PieceWorker<State> worker_;
+  DeviceNetwork device_network_;
+  KernelTimes* times_;
+};
+
+}  // namespace
+
+Availability availability() {
+  int devices = 0;
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  if (status == cudaSuccess) return {devices, ""};
+  cudaGetLastError();
+  if (status != cudaErrorInsufficientDriver) return {0, cudaGetErrorString(status)};
+  return {0, text("no NVIDIA driver for CUDA ", CUDART_VERSION / 1000, " is installed")};
+}
+
+std::string device_name(int device) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device));
+  return properties.name;
+}
+
+std::unique_ptr<Extractor> make_extractor(const Recipe& recipe, const Options& options) {
+  return std::make_unique<GpuExtractor>(recipe, options);
+}
+
+std::unique_ptr<Classifier> make_classifier(const Model& model, const Rejection& rejection, const Options& options) {
+  return std::make_unique<GpuClassifier>(model, rejection, options);
+}
+
+}  // namespace nephos::gpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "gpu/runtime.cuh"
+
+namespace nephos::gpu {
+
+__device__ __forceinline__ int lane() { return int(threadIdx.x) % kWarp; }
+
+// Every lane gets the result.
+template <class Combine>
+__device__ __forceinline__ float warp_reduce(float value, Combine combine) {
+#pragma unroll
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+  }
+  return value;
+}
+__device__ __forceinline__ float warp_min(float value) {
+  return warp_reduce(value, [](float a, float b) { return fminf(a, b); });
+}
+__device__ __forceinline__ float warp_max(float value) { return -warp_min(-value); }
+__device__ __forceinline__ float warp_sum(float value) {
+  return warp_reduce(value, [](float a, float b) { return a + b; });
+}
+
+// One instruction, within 2 ulp (PTX ISA, ex2); results under 2^−126 are 0.
+__device__ __forceinline__ float fast_exp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+}  // namespace nephos::gpu

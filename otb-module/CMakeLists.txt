@@ -1,0 +1,31 @@
+# Shared, so that applications chained in one process have one CUDA runtime between them.
+add_library(nephos_otb SHARED
+  devices.cpp
+  layers.cpp
+  operations.cpp
+  raster/chunks.cpp
+  raster/gdal_source.cpp
+  raster/georeference.cpp
+  raster/itk_bridge.cpp
+  raster/pixel_mapping.cpp
+  raster/sink.cpp
+  raster/source.cpp
+  raster/target.cpp
+  raster/writer.cpp
+  staged_file.cpp
+  training/labels.cpp
+  training/legends.cpp
+  training/patches.cpp
+  training/raster_labels.cpp
+  training/scenes.cpp
+  training/training_job.cpp
+  training/vector_labels.cpp
+  training/vector_overlay.cpp)
+target_link_libraries(nephos_otb PUBLIC nephos_core nephos_otb_libraries PRIVATE nephos_gpu)
+target_link_options(nephos_otb PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
+
+set(legend_file ${PROJECT_SOURCE_DIR}/data/cloud_legend.csv)
+file(READ ${legend_file} cloud_legend)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${legend_file})
+configure_file(training/cloud_legend.h.in cloud_legend.h @ONLY)
+target_include_directories(nephos_otb PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

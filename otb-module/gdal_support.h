@@ -1,0 +1,72 @@
+// GDAL's global state, scoped: its errors become exceptions that carry their cause, and its cache is bounded.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <gdal_priv.h>
+
+#include "core/text.h"
+
+namespace nephos {
+
+// While one exists, GDAL prints nothing on this thread, and its first failure is kept.
+class GdalErrors {
+ public:
+  GdalErrors() {
+    static const bool registered = (GDALAllRegister(), true);
+    static_cast<void>(registered);
+    CPLPushErrorHandlerEx(record, this);
+  }
+  GdalErrors(const GdalErrors&) = delete;
+  GdalErrors& operator=(const GdalErrors&) = delete;
+  ~GdalErrors() { CPLPopErrorHandler(); }
+
+  bool failed() const { return !failure_.empty(); }
+  const std::string& warning() const { return warning_; }
+
+  template <class... Parts>
+  void require(bool succeeded, const Parts&... doing) const {
+    if (!succeeded) fail(doing..., ": ", failed() ? failure_ : "GDAL gave no reason");
+  }
+
+ private:
+  static void CPL_STDCALL record(CPLErr level, CPLErrorNum /*number*/, const char* message) {
+    auto* self = static_cast<GdalErrors*>(CPLGetErrorHandlerUserData());
+    std::string& kept = level == CE_Warning ? self->warning_ : self->failure_;
+    if (level < CE_Warning || !kept.empty()) return;
+    kept = message;
+    std::ranges::replace(kept, '\n', ' ');
+  }
+
+  std::string failure_, warning_;
+};
+
+// GDAL's cache would otherwise grow to a twentieth of the machine's memory.
+class CacheLimit {
+ public:
+  // A quarter of the memory allowed; the rest is for buffers.
+  explicit CacheLimit(size_t memory) { GDALSetCacheMax64(std::min(previous_, GIntBig(std::max(memory / 4, size_t{24} << 20)))); }
+  CacheLimit(const CacheLimit&) = delete;
+  CacheLimit& operator=(const CacheLimit&) = delete;
+  ~CacheLimit() { GDALSetCacheMax64(previous_); }
+
+ private:
+  GIntBig previous_ = GDALGetCacheMax64();
+};
+
+// `kinds` is GDAL_OF_RASTER, GDAL_OF_VECTOR or both.
+inline GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kinds, CSLConstList options = nullptr) {
+  const GdalErrors errors;
+  GDALDatasetUniquePtr dataset(GDALDataset::Open(name.c_str(), kinds | GDAL_OF_VERBOSE_ERROR, nullptr, options));
+  errors.require(dataset != nullptr, "Cannot open ", name);
+  return dataset;
+}
+
+inline std::vector<std::string> files_of(GDALDataset& dataset) {
+  const CPLStringList list(dataset.GetFileList());
+  return {list.List(), list.List() + list.size()};
+}
+
+}  // namespace nephos

@@ -1,0 +1,23 @@
+// How an output is cut so that the buffers fit in the memory allowed.
+#pragma once
+
+#include <vector>
+
+#include "otb-module/raster/operation.h"
+
+namespace nephos {
+
+struct ChunkBudget {
+  size_t memory;        // for one engine
+  size_t input_bytes;   // a pixel of a block
+  size_t output_bytes;  // a sample, over all the layers written
+};
+
+// The side of the output's tiles: 256, or less where the work for one tile would not fit.
+int tile_side(const Operation& operation, const ChunkBudget& budget);
+
+// Rectangles of whole blocks that cover cols × rows samples. They span the width where they can, which is the
+// order in which stripped and JPEG inputs are cheap to read.
+std::vector<Rect> chunks(const Operation& operation, const ChunkBudget& budget, int cols, int rows, const Rect& block);
+
+}  // namespace nephos

@@ -1,0 +1,46 @@
+// Where an image lies: by a geotransform, which may rotate, by ground control points or by RPCs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/geometry.h"
+
+class GDALDataset;
+class OGRSpatialReference;
+
+namespace nephos {
+
+struct Georeference {
+  struct ControlPoint {
+    double col, row, x, y, z;
+    bool operator==(const ControlPoint&) const = default;
+  };
+
+  std::optional<std::array<double, 6>> transform;  // as in GDAL
+  std::vector<ControlPoint> control_points;
+  std::string crs;  // WKT, or empty
+  std::map<std::string, std::string> rpc;
+
+  static Georeference of(GDALDataset& dataset);
+  void apply_to(GDALDataset& dataset) const;
+
+  bool known() const { return transform || !control_points.empty() || !rpc.empty(); }
+  // Of an image with a pixel centred on each of the grid's samples.
+  Georeference sampled(const Grid& grid) const;
+  // Whether pixels of an image this size fall within a hundredth of a pixel of each other. Unknown places agree.
+  bool agrees_with(const Georeference& other, const Rect& bounds) const;
+};
+
+// Empty for null.
+std::string wkt(const OGRSpatialReference* crs);
+
+// A dataset of one Int32 band over `pixels`, or of no band if that is null.
+std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference, int32_t* pixels = nullptr);
+
+}  // namespace nephos

@@ -1,0 +1,21 @@
+// Streams an operation from a source into files. Reading, computing and writing overlap.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "otb-module/raster/operation.h"
+#include "otb-module/raster/sink.h"
+#include "otb-module/raster/source.h"
+
+namespace nephos {
+
+// Called with the fraction done, on any thread but never on two at once. It may throw to cancel.
+using Progress = std::function<void(double)>;
+
+// `targets` has an entry for each layer. The files appear only if all succeed.
+void write_rasters(const Operation& operation, Source& source, const std::vector<std::optional<Target>>& targets,
+                   size_t memory, const Progress& progress);
+
+}  // namespace nephos

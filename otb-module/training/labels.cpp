@@ -1,0 +1,52 @@
+#include <set>
+
+#include "core/pnn/model.h"
+#include "otb-module/layers.h"
+#include "otb-module/training/label_files.h"
+
+namespace nephos {
+namespace {
+
+void number_classes(const std::vector<Shape*>& shapes, bool beside_rasters, std::map<int, std::string>& names) {
+  std::set<std::string> values;
+  for (const Shape* shape : shapes) values.insert(shape->value);
+  if (values.size() > kMaxClasses) fail("The labels have ", values.size(), " classes, and the limit is ", kMaxClasses, ": is -field the right one?");
+  const bool numeric = std::ranges::all_of(values, [](const std::string& value) { return parse_number<double>(value).has_value(); });
+  if (!numeric && beside_rasters) fail("Text classes cannot be matched with the codes of class rasters: use one kind");
+
+  std::map<std::string, int> codes;
+  for (const std::string& value : values) {
+    const double code = numeric ? parse_number<double>(value).value_or(0) : double(codes.size() + 1);
+    if (!(code >= 0 && code <= kMaxClassCode && code == std::floor(code))) {
+      fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", not ", value);
+    }
+    codes[value] = int(code);
+    names.emplace(int(code), numeric ? text(int(code)) : value);
+  }
+  for (Shape* shape : shapes) shape->code = codes.at(shape->value);
+}
+
+}  // namespace
+
+Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer, const Log& log) {
+  Labels labels;
+  std::vector<Shape*> shapes;
+  bool rasters = false;
+  for (const std::string& path : paths) {
+    const auto dataset = open_vectors(path, GDAL_OF_RASTER);
+    if (dataset->GetLayerCount() > 0) {
+      const auto vectors = std::make_shared<VectorLabels>(*dataset, field, layer, log);
+      for (Shape& shape : vectors->shapes) shapes.push_back(&shape);
+      labels.files.push_back(vectors);
+    } else {
+      labels.files.push_back(std::make_shared<RasterLabels>(*dataset, labels.names));
+      rasters = true;
+    }
+    labels.files.back()->files = files_of(*dataset);
+    labels.files.back()->files.push_back(path);
+  }
+  number_classes(shapes, rasters, labels.names);
+  return labels;
+}
+
+}  // namespace nephos

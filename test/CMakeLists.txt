@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(nephos_test_support STATIC support/cases.cpp support/reference.cpp)
+target_link_libraries(nephos_test_support PUBLIC nephos_core GTest::gmock GTest::gtest_main)
+
+function(nephos_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE nephos_test_support)
+  # Tests are cheap to run and dear to optimise.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+file(GLOB core_tests CONFIGURE_DEPENDS core/*_test.cpp)
+nephos_test(core_test ${core_tests})
+target_compile_definitions(core_test PRIVATE NEPHOS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+nephos_test(gpu_test gpu/backend_test.cpp)
+target_link_libraries(gpu_test PRIVATE nephos_gpu)

@@ -1,0 +1,49 @@
+#include "gpu/backend.h"
+
+#include "core/cpu_backend.h"
+#include "test/support/cases.h"
+
+namespace nephos::test {
+namespace {
+
+class Gpu : public testing::Test {
+  void SetUp() override {
+    if (const auto found = gpu::availability(); found.devices == 0) GTEST_SKIP() << "No GPU: " << found.reason;
+  }
+};
+
+void expect_cpu_bits(const TextureCase& texture, const gpu::Options& options = {}) {
+  EXPECT_TRUE(same_bits(extract(*gpu::make_extractor(texture.recipe, options), texture), extract(*cpu::make_extractor(texture.recipe), texture)));
+}
+
+TEST_F(Gpu, GivesTheSameFeatureBitsAsTheCpu) {
+  for (int seed = 0; seed < 120; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_cpu_bits(random_texture_case(seed, seed < 110 ? 70 : 800));
+  }
+}
+
+TEST_F(Gpu, GivesTheSameFeatureBitsInTheLargestWindow) {
+  for (const int level : {0, 128, 255}) expect_cpu_bits(nearly_flat_case(level));
+}
+
+TEST_F(Gpu, GivesTheSameFeatureBitsInPiecesOfAFewRows) {
+  for (int seed = 0; seed < 20; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_cpu_bits(random_texture_case(seed, 70), {.memory = 200'000});
+  }
+}
+
+TEST_F(Gpu, GivesTheReferencePosteriorsAndTheLabelsOfTheCpu) {
+  for (const NetworkCase& network : network_cases()) {
+    std::vector<Classified> results{classify(*cpu::make_classifier(network.model), network, false)};
+    for (const size_t memory : {size_t{1} << 30, size_t{100'000}}) {
+      const auto classifier = gpu::make_classifier(network.model, {}, {.memory = memory});
+      for (const bool posteriors : {false, true}) results.push_back(classify(*classifier, network, posteriors));
+    }
+    expect_exact(network, results);
+  }
+}
+
+}  // namespace
+}  // namespace nephos::test
