@@ -28,8 +28,11 @@ class StrictNumber : public Base {
     using Number = typename Base::ScalarType;
     const auto value = parse_number<Number>(word);
     if (!value || *value < this->m_MinimumValue) {
-      const char* wanted = std::is_unsigned_v<Number> ? "a whole number from 1" : std::is_integral_v<Number> ? "a whole number" : "a finite number, such as 0.5";
-      throw itk::ExceptionObject(__FILE__, __LINE__, text("-", full_key_, " needs ", wanted, ", not '", word, "'"));
+      const char* wanted = std::is_unsigned_v<Number>   ? "a whole number from 1"
+                           : std::is_integral_v<Number> ? "a whole number"
+                                                        : "a finite number, such as 0.5";
+      throw itk::ExceptionObject(__FILE__, __LINE__,
+                                 text("-", full_key_, " needs ", wanted, ", not '", word, "'"));
     }
     this->m_Value = *value;  // SetValue() would turn NaN into the largest number
     this->SetActive(true);
@@ -57,7 +60,8 @@ constexpr std::pair<wrapper::ImagePixelType, GDALDataType> kPixelTypes[] = {
 
 }  // namespace
 
-void Application::add(Type type, const std::string& key, const std::string& name, const std::string& description, Need need) {
+void Application::add(Type type, const std::string& key, const std::string& name,
+                      const std::string& description, Need need) {
   AddParameter(type, key, name);
   if (const auto strict = strict_parameter(type, key)) {
     std::string path = key;
@@ -75,7 +79,8 @@ void Application::add_choice(const std::string& key, const std::string& name, co
 }
 
 void Application::add_validity_options() {
-  add(wrapper::ParameterType_InputImage, "mask", "Mask", "Pixels are invalid where this image is 0 or no-data.");
+  add(wrapper::ParameterType_InputImage, "mask", "Mask",
+      "Pixels are invalid where this image is 0 or no-data.");
   add(wrapper::ParameterType_Double, "nodata", "No-data value",
       "A stored value that marks invalid pixels, besides the image's own no-data value, mask and NaN.");
 }
@@ -123,9 +128,11 @@ Log Application::log() const {
 
 std::shared_ptr<Source> Application::open_plain(const std::string& key, size_t index) {
   wrapper::Parameter* parameter = GetParameterByKey(key);
-  if (auto* list = dynamic_cast<wrapper::InputImageListParameter*>(parameter)) parameter = list->GetNthElement(index);
+  if (auto* list = dynamic_cast<wrapper::InputImageListParameter*>(parameter))
+    parameter = list->GetNthElement(index);
   auto& image = dynamic_cast<wrapper::InputImageParameter&>(*parameter);
-  return image.GetFileName().empty() ? pipeline_source(image.GetDoubleVectorImage()) : open_source(image.GetFileName());
+  return image.GetFileName().empty() ? pipeline_source(image.GetDoubleVectorImage())
+                                     : open_source(image.GetFileName());
 }
 
 std::shared_ptr<Source> Application::open(const std::string& key, size_t index) {
@@ -135,8 +142,8 @@ std::shared_ptr<Source> Application::open(const std::string& key, size_t index) 
   return source;
 }
 
-void Application::deliver(Operation operation, const std::shared_ptr<Source>& source, const std::vector<std::string>& keys,
-                          std::vector<std::string> other_inputs) {
+void Application::deliver(Operation operation, const std::shared_ptr<Source>& source,
+                          const std::vector<std::string>& keys, std::vector<std::string> other_inputs) {
   const auto shared = std::make_shared<const Operation>(std::move(operation));
   std::vector<std::optional<Target>> targets(keys.size());
   std::vector<std::string> paths;
@@ -147,20 +154,23 @@ void Application::deliver(Operation operation, const std::shared_ptr<Source>& so
     const bool to_file = given(key);
     SetParameterOutputImage(key, filter->GetOutput());
     if (!to_file) continue;
-    const auto* type = std::ranges::find(kPixelTypes, GetParameterOutputImagePixelType(key), [](auto pair) { return pair.first; });
+    const auto* type = std::ranges::find(kPixelTypes, GetParameterOutputImagePixelType(key),
+                                         [](auto pair) { return pair.first; });
     if (type == std::end(kPixelTypes)) fail("-", key, " cannot have a complex pixel type");
     const Target& target = targets[layer].emplace(GetParameterString(key), type->second);
     paths.push_back(target.path);
     // Should a chained application have OTB write this again, the codes must still fit.
     const GDALDataType written = file_type(shared->layers[layer], target);
-    SetParameterOutputImagePixelType(key, std::ranges::find(kPixelTypes, written, [](auto pair) { return pair.second; })->first);
+    SetParameterOutputImagePixelType(
+        key, std::ranges::find(kPixelTypes, written, [](auto pair) { return pair.second; })->first);
     written_.push_back(key);
     DisableParameter(key);
   }
   if (paths.empty()) return;
   other_inputs.insert(other_inputs.end(), source->files.begin(), source->files.end());
   require_distinct(paths, other_inputs);
-  watch("Writing " + paths.front(), [&](const Progress& progress) { write_rasters(*shared, *source, targets, memory(), progress); });
+  watch("Writing " + paths.front(),
+        [&](const Progress& progress) { write_rasters(*shared, *source, targets, memory(), progress); });
 }
 
 void Application::DoExecute() {

@@ -1,4 +1,5 @@
-// What the applications share: parameters that are checked and not clamped, inputs, outputs and one-line errors.
+// What the applications share: parameters that are checked and not clamped, inputs, outputs and one-line
+// errors.
 #pragma once
 
 #include <memory>
@@ -19,7 +20,8 @@ class Application : public otb::Wrapper::Application {
 
   virtual void run() = 0;
 
-  void add(Type type, const std::string& key, const std::string& name, const std::string& description, Need need = kOptional);
+  void add(Type type, const std::string& key, const std::string& name, const std::string& description,
+           Need need = kOptional);
   void add_choice(const std::string& key, const std::string& name, const std::string& description,
                   const std::vector<std::pair<std::string, std::string>>& choices);
   void add_texture_options();
@@ -39,13 +41,16 @@ class Application : public otb::Wrapper::Application {
 
   // An image parameter, or one of a list, with -mask and -nodata applied.
   std::shared_ptr<Source> open(const std::string& key, size_t index = 0);
-  size_t image_count(const std::string& key) { return given(key) ? GetNumberOfElementsInParameterInputImageList(key) : 0; }
+  size_t image_count(const std::string& key) {
+    return given(key) ? GetNumberOfElementsInParameterInputImageList(key) : 0;
+  }
 
   // Offers each layer in memory under its key, and writes those whose key has a file name.
-  void deliver(Operation operation, const std::shared_ptr<Source>& source, const std::vector<std::string>& keys,
-               std::vector<std::string> other_inputs = {});
+  void deliver(Operation operation, const std::shared_ptr<Source>& source,
+               const std::vector<std::string>& keys, std::vector<std::string> other_inputs = {});
   // Runs `work` with a progress bar.
-  void watch(const std::string& description, const std::function<void(const std::function<void(double)>&)>& work);
+  void watch(const std::string& description,
+             const std::function<void(const std::function<void(double)>&)>& work);
 
  private:
   void DoUpdateParameters() override {}

@@ -20,10 +20,13 @@ class ClassifyPNN : public nephos::Application {
     SetName("ClassifyPNN");
     SetDescription("Maps classes from image texture with a model from TrainPNN.");
     SetDocLongDescription(
-        "Computes the model's features and gives each pixel the class of highest Parzen density, in one streaming "
-        "pass. The model holds the whole recipe, so there is no texture option. A pixel with a no-data feature is "
+        "Computes the model's features and gives each pixel the class of highest Parzen density, in one "
+        "streaming "
+        "pass. The model holds the whole recipe, so there is no texture option. A pixel with a no-data "
+        "feature is "
         "not classified. Give -in and -out for one image, or -il and -outdir for many.");
-    SetDocLimitations("The image must have as many bands as those the model was trained on, with the same meaning.");
+    SetDocLimitations(
+        "The image must have as many bands as those the model was trained on, with the same meaning.");
     SetDocAuthors("Nephos");
     SetDocSeeAlso("TrainPNN, ClassificationMapRegularization");
     AddDocTag(Tags::Learning);
@@ -32,14 +35,22 @@ class ClassifyPNN : public nephos::Application {
     add(ParameterType_InputFilename, "model", "Model", "A file written by TrainPNN.", kMandatory);
     add(ParameterType_OutputImage, "out", "Class map", "Class codes, with a palette and class names.");
     SetDefaultOutputPixelType("out", ImagePixelType_uint8);
-    add(ParameterType_OutputImage, "confidence", "Confidence", "The probability of each pixel's class, from 0 to 1.");
-    add(ParameterType_OutputImage, "probabilities", "Probabilities", "A band for each class, by ascending code.");
-    add(ParameterType_InputImageList, "il", "Input images", "In place of -in: images to classify in one run.");
-    add(ParameterType_Directory, "outdir", "Output folder", "With -il: a.tif or a.jpg gives a.tif in this folder.");
-    add(ParameterType_Group, "unknown", "Unknown class", "It gets the code above the model's highest.", kMandatory);
-    add(ParameterType_Double, "unknown.confidence", "Least confidence", "Pixels with a lower confidence are unknown.");
-    add(ParameterType_Bool, "unknown.novel", "Novel pixels", "Pixels less like the patterns than 99% of held-out samples were are unknown.");
-    add(ParameterType_Int, "majority", "Radius of speck removal", "Each pixel takes the commonest class within this radius.");
+    add(ParameterType_OutputImage, "confidence", "Confidence",
+        "The probability of each pixel's class, from 0 to 1.");
+    add(ParameterType_OutputImage, "probabilities", "Probabilities",
+        "A band for each class, by ascending code.");
+    add(ParameterType_InputImageList, "il", "Input images",
+        "In place of -in: images to classify in one run.");
+    add(ParameterType_Directory, "outdir", "Output folder",
+        "With -il: a.tif or a.jpg gives a.tif in this folder.");
+    add(ParameterType_Group, "unknown", "Unknown class", "It gets the code above the model's highest.",
+        kMandatory);
+    add(ParameterType_Double, "unknown.confidence", "Least confidence",
+        "Pixels with a lower confidence are unknown.");
+    add(ParameterType_Bool, "unknown.novel", "Novel pixels",
+        "Pixels less like the patterns than 99% of held-out samples were are unknown.");
+    add(ParameterType_Int, "majority", "Radius of speck removal",
+        "Each pixel takes the commonest class within this radius.");
     SetDefaultParameterInt("majority", 0);
     add_validity_options();
     add_device();
@@ -53,7 +64,8 @@ class ClassifyPNN : public nephos::Application {
   // Which output a command needs depends on its input.
   void DoUpdateParameters() override {
     HasValue("il") ? MandatoryOff("in") : MandatoryOn("in");
-    HasValue("il") || HasValue("confidence") || HasValue("probabilities") ? MandatoryOff("out") : MandatoryOn("out");
+    HasValue("il") || HasValue("confidence") || HasValue("probabilities") ? MandatoryOff("out")
+                                                                          : MandatoryOn("out");
   }
 
   void run() override {
@@ -68,7 +80,8 @@ class ClassifyPNN : public nephos::Application {
   nephos::MapOptions map_options() const {
     const double confidence = number("unknown.confidence").value_or(0);
     nephos::require_between("-unknown.confidence", confidence, 0.0, 1.0);
-    return {{confidence, GetParameterInt("unknown.novel") != 0}, integer("majority", 0, nephos::MapOptions::kMaxMajority).value_or(0)};
+    return {{confidence, GetParameterInt("unknown.novel") != 0},
+            integer("majority", 0, nephos::MapOptions::kMaxMajority).value_or(0)};
   }
 
   void classify_one(const nephos::Model& model) {
@@ -86,9 +99,11 @@ class ClassifyPNN : public nephos::Application {
     for (size_t i = 0; i < image_count("il"); ++i) {
       const auto source = open("il", i);
       require_fit(model, *source);
-      if (source->files.empty()) nephos::fail("-il takes files, after which the maps are named; ", source->name, " is none");
+      if (source->files.empty())
+        nephos::fail("-il takes files, after which the maps are named; ", source->name, " is none");
       inputs.insert(inputs.end(), source->files.begin(), source->files.end());
-      maps.push_back(folder / std::filesystem::path(source->files.front()).filename().replace_extension(".tif"));
+      maps.push_back(folder /
+                     std::filesystem::path(source->files.front()).filename().replace_extension(".tif"));
       pixels += double(source->bounds.area());
     }
     nephos::require_distinct(maps, inputs);

@@ -18,7 +18,8 @@ class Task : public itk::ProcessObject {
 
 }  // namespace
 
-void Application::watch(const std::string& description, const std::function<void(const std::function<void(double)>&)>& work) {
+void Application::watch(const std::string& description,
+                        const std::function<void(const std::function<void(double)>&)>& work) {
   const Task::Pointer task = Task::New();
   kept_.emplace_back(task);
   AddProcess(task, description);
@@ -31,14 +32,16 @@ void Application::watch(const std::string& description, const std::function<void
     if (percent == 100) return;  // not before the files are in place
     task->UpdateProgress(float(fraction));
     if (!piped || std::exchange(printed, percent) == percent) return;
-    std::cout << description << ": " << percent << "% [" << std::string(stars, '*') << std::string(50 - stars, ' ') << "]" << std::endl;
+    std::cout << description << ": " << percent << "% [" << std::string(stars, '*')
+              << std::string(50 - stars, ' ') << "]" << std::endl;
   };
   task->InvokeEvent(itk::StartEvent());
   try {
     report(0);
     work(report);
   } catch (...) {
-    if (task->HasObserver(itk::ProgressEvent()) && !piped) std::cout << '\n';  // the error gets a line of its own
+    if (task->HasObserver(itk::ProgressEvent()) && !piped)
+      std::cout << '\n';  // the error gets a line of its own
     throw;
   }
   task->UpdateProgress(1);

@@ -24,7 +24,8 @@ __global__ __launch_bounds__(kThreads) void evaluate(const Job job) {
   int winner[kPixels] = {};
   for (int k = 0; k < kPixels; ++k) {
     const size_t pixel = lesser(first + k * kThreads, job.count - 1);
-    for (int d = 0; d < kDimensions; ++d) q[k][d] = kernel_units(job.features[d * job.count + pixel], job.centre[d], job.gain[d]);
+    for (int d = 0; d < kDimensions; ++d)
+      q[k][d] = kernel_units(job.features[d * job.count + pixel], job.centre[d], job.gain[d]);
   }
   for (int c = 0; c < job.classes; ++c) {
     float sums[kPixels] = {};
@@ -32,7 +33,8 @@ __global__ __launch_bounds__(kThreads) void evaluate(const Job job) {
 #pragma unroll 4
     for (int p = job.class_start[c]; p < end; ++p) {
       const float4 a = __ldg(job.records + 3 * p), b = __ldg(job.records + 3 * p + 1);
-      const float start = __ldg(&job.records[3 * p + 2].x), pattern[] = {a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w};
+      const float start = __ldg(&job.records[3 * p + 2].x),
+                  pattern[] = {a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w};
       for (int k = 0; k < kPixels; ++k) {
         float exponent = start;
         for (int d = 0; d < kDimensions; ++d) exponent = fmaf(q[k][d], pattern[d], exponent);
@@ -50,7 +52,8 @@ __global__ __launch_bounds__(kThreads) void evaluate(const Job job) {
 
 }  // namespace
 
-double brute_force(const Network& network, const std::vector<float>& features, std::vector<uint16_t>& labels) {
+double brute_force(const Network& network, const std::vector<float>& features,
+                   std::vector<uint16_t>& labels) {
   if (network.dimensions != kDimensions) fail("The brute force takes ", kDimensions, " features");
   std::vector<float> records;
   for (int c = 0; c < network.classes; ++c) {
@@ -69,11 +72,18 @@ double brute_force(const Network& network, const std::vector<float>& features, s
   gpu::Buffer<double> centre, gain;
   gpu::Buffer<uint16_t> winners;
   labels.resize(features.size() / kDimensions);
-  const Job job{device_features.upload(features, stream), labels.size(), reinterpret_cast<float4*>(device_records.upload(records, stream)),
-                class_start.upload(network.class_start, stream), network.classes, centre.upload(network.centre, stream),
-                gain.upload(network.gain, stream), winners.reserve(labels.size())};
+  const Job job{device_features.upload(features, stream),
+                labels.size(),
+                reinterpret_cast<float4*>(device_records.upload(records, stream)),
+                class_start.upload(network.class_start, stream),
+                network.classes,
+                centre.upload(network.centre, stream),
+                gain.upload(network.gain, stream),
+                winners.reserve(labels.size())};
   double milliseconds = 0;
-  stream.timed(&milliseconds, [&] { stream.launch(evaluate, divide_up<size_t>(job.count, kThreads * kPixels), kThreads, 0, job); });
+  stream.timed(&milliseconds, [&] {
+    stream.launch(evaluate, divide_up<size_t>(job.count, kThreads * kPixels), kThreads, 0, job);
+  });
   stream.copy(labels.data(), job.winners, labels.size());
   stream.wait();
   for (uint16_t& label : labels) label = network.codes[label];

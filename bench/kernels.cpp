@@ -25,7 +25,8 @@ void add(const std::string& name, Run run) {
 }
 
 void per_pixel(benchmark::State& state, size_t pixels) {
-  state.counters["per_pixel"] = {double(pixels), benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
+  state.counters["per_pixel"] = {double(pixels),
+                                 benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
 
 void report(benchmark::State& state, const gpu::KernelTimes& times) {
@@ -45,8 +46,8 @@ void time_gpu_texture(benchmark::State& state, const Block& scene, const Recipe&
   report(state, times);
 }
 
-void time_classifier(benchmark::State& state, Classifier& classifier, const Block& scene, const std::vector<Rect>& parts,
-                     bool confidence, gpu::KernelTimes* times = nullptr) {
+void time_classifier(benchmark::State& state, Classifier& classifier, const Block& scene,
+                     const std::vector<Rect>& parts, bool confidence, gpu::KernelTimes* times = nullptr) {
   std::vector<uint16_t> labels(parts.front().area());
   std::vector<float> shares(labels.size());
   const Classification out{labels.data(), confidence ? shares.data() : nullptr};
@@ -54,7 +55,8 @@ void time_classifier(benchmark::State& state, Classifier& classifier, const Bloc
   for ([[maybe_unused]] auto iteration : state) {
     for (const Rect& part : parts) classifier.classify(scene, part, out);
   }
-  per_pixel(state, std::transform_reduce(parts.begin(), parts.end(), size_t{0}, std::plus(), std::mem_fn(&Rect::area)));
+  per_pixel(state, std::transform_reduce(parts.begin(), parts.end(), size_t{0}, std::plus(),
+                                         std::mem_fn(&Rect::area)));
   if (times) report(state, *times);
 }
 
@@ -62,7 +64,9 @@ void time_classifier(benchmark::State& state, Classifier& classifier, const Bloc
 std::vector<Rect> cpu_sample(const Block& scene) {
   const int cols = lesser(scene.rect.cols, 512), rows = lesser(scene.rect.rows, 64 * cpu::thread_count());
   std::vector<Rect> parts;
-  for (const int eighth : {1, 3, 5, 7}) parts.push_back({(scene.rect.cols - cols) * eighth / 8, (scene.rect.rows - rows) * eighth / 8, cols, rows});
+  for (const int eighth : {1, 3, 5, 7})
+    parts.push_back(
+        {(scene.rect.cols - cols) * eighth / 8, (scene.rect.rows - rows) * eighth / 8, cols, rows});
   return parts;
 }
 
@@ -75,23 +79,26 @@ void check(benchmark::State& state, const Block& scene, const Model& model) {
   for ([[maybe_unused]] auto iteration : state) {
     for (const Rect& strip : strips_of(scene)) {
       const size_t area = strip.area();
-      std::vector<float> features(area * network.dimensions), exact_confidence(area), confidence(area);
+      std::vector<float> features(area * model.dimensions()), exact_confidence(area), confidence(area);
       std::vector<uint16_t> exact(area), labels(area);
       cpu::make_extractor(model.recipe)->extract(scene, Grid::of(strip), features.data());
       parallel_for(strip.rows, [&](size_t row) {
-        std::vector<float> query(network.dimensions);
+        std::vector<float> query(model.dimensions());
         for (size_t pixel = row * strip.cols; pixel < (row + 1) * strip.cols; ++pixel) {
           for (size_t d = 0; d < query.size(); ++d) query[d] = features[d * area + pixel];
-          network.classify_exactly(query, {exact.data(), exact_confidence.data()}, pixel, area);
+          network.classify_exactly(model.projection.apply(query, model.dimensions()),
+                                   {exact.data(), exact_confidence.data()}, pixel, area);
         }
       });
       for (const auto& [name, classifier] : classifiers) {
         for (float* wanted : {static_cast<float*>(nullptr), confidence.data()}) {
           classifier->classify(scene, strip, {labels.data(), wanted});
-          state.counters[name + "_wrong"] += std::inner_product(exact.begin(), exact.end(), labels.begin(), 0.0, std::plus(), std::not_equal_to());
+          state.counters[name + "_wrong"] += std::inner_product(exact.begin(), exact.end(), labels.begin(),
+                                                                0.0, std::plus(), std::not_equal_to());
         }
         double& error = state.counters[name + "_confidence_error"].value;
-        for (size_t i = 0; i < area; ++i) error = std::fmax(error, std::abs(confidence[i] - exact_confidence[i]));
+        for (size_t i = 0; i < area; ++i)
+          error = std::fmax(error, std::abs(confidence[i] - exact_confidence[i]));
       }
       state.counters["pixels"] += double(area);
     }
@@ -109,15 +116,19 @@ void add_model(const Block& scene, const std::string& name, const Model& model) 
     if (gpu::availability().devices == 0) continue;
     add("gpu/" + variant, [=, &scene](benchmark::State& state) {
       gpu::KernelTimes times;
-      time_classifier(state, *gpu::make_classifier(model, {}, {.times = &times}), scene, strips_of(scene), confidence, &times);
+      time_classifier(state, *gpu::make_classifier(model, {}, {.times = &times}), scene, strips_of(scene),
+                      confidence, &times);
     });
   }
 }
 
 void add_gpu_extras(const Block& scene, [[maybe_unused]] const Model& model) {
   for (const auto& [radius, levels] : {std::pair(10, 32), {2, 8}, {31, 64}, {127, 32}, {10, 256}}) {
-    const Recipe recipe{parse_features(default_feature_names(), {{1}, {{radius, radius}}, {{{1, 0}, false}}}), levels, {{1, {0, 256}}}};
-    add(text("gpu_texture/r", radius, "/", levels), [=, &scene](benchmark::State& state) { time_gpu_texture(state, scene, recipe); });
+    const Recipe recipe{parse_features(default_feature_names(), {{1}, {{radius, radius}}, {{{1, 0}, false}}}),
+                        levels,
+                        {{1, {0, 256}}}};
+    add(text("gpu_texture/r", radius, "/", levels),
+        [=, &scene](benchmark::State& state) { time_gpu_texture(state, scene, recipe); });
   }
 #ifdef NEPHOS_BRUTE_FORCE
   add("gpu_brute_force", [=, &scene](benchmark::State& state) {
@@ -126,7 +137,8 @@ void add_gpu_extras(const Block& scene, [[maybe_unused]] const Model& model) {
     gpu::make_extractor(model.recipe)->extract(scene, Grid::of(scene.rect), features.data());
     brute_force(Network(model), features, labels);
     gpu::KernelTimes times;
-    for ([[maybe_unused]] auto iteration : state) times.network_ms += brute_force(Network(model), features, labels);
+    for ([[maybe_unused]] auto iteration : state)
+      times.network_ms += brute_force(Network(model), features, labels);
     report(state, times);
   });
 #endif
@@ -139,10 +151,13 @@ void run(std::span<char*> arguments) {
   std::iota(bands.begin(), bands.end(), 1);
   Block scene;
   source->read(source->bounds, bands, scene);
-  for (const std::filesystem::path path : arguments.subspan(1)) add_model(scene, path.stem(), read_model(path));
+  for (const std::filesystem::path path : arguments.subspan(1))
+    add_model(scene, path.stem(), read_model(path));
   const Model first = read_model(arguments[1]);
   if (gpu::availability().devices > 0) add_gpu_extras(scene, first);
-  benchmark::RegisterBenchmark("check", [&](benchmark::State& state) { check(state, scene, first); })->Iterations(1)->Unit(benchmark::kSecond);
+  benchmark::RegisterBenchmark("check", [&](benchmark::State& state) { check(state, scene, first); })
+      ->Iterations(1)
+      ->Unit(benchmark::kSecond);
   benchmark::AddCustomContext("cpu", cpu::description());
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -1,6 +1,6 @@
 # Finds OTB, in $OTB_DIR if that is set, and defines nephos_otb_libraries and nephos_application().
 find_package(Boost QUIET COMPONENTS filesystem serialization)  # OTB's targets use it without looking for it
-find_package(OTB REQUIRED COMPONENTS OTBApplicationEngine)
+find_package(OTB REQUIRED COMPONENTS OTBApplicationEngine OTBLearningBase)
 # OTB has asked for C++14, and made the standard a requirement, which CUDA would inherit.
 set(CMAKE_CXX_STANDARD 20)
 unset(CMAKE_CXX_STANDARD_REQUIRED)

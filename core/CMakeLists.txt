@@ -26,11 +26,12 @@ add_library(nephos_core STATIC
   texture/reference_page.cpp
   texture/statistics.cpp
   training/assessment.cpp
-  training/bandwidths.cpp
   training/candidates.cpp
   training/dataset.cpp
+  training/discriminants.cpp
   training/held_out.cpp
   training/legend.cpp
+  training/metric.cpp
   training/report.cpp
   training/report_html.cpp
   training/samples.cpp

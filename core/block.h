@@ -22,7 +22,8 @@ struct Calibration {
     // A float32 band holds its no-data value rounded to float32.
     using Compared = std::conditional_t<std::is_same_v<T, float>, float, double>;
     const double value = stored * scale + offset;
-    const bool valid = stored != Compared(file_nodata) && stored != Compared(user_nodata) && value - value == 0;
+    const bool valid =
+        stored != Compared(file_nodata) && stored != Compared(user_nodata) && value - value == 0;
     return valid ? value : NAN;
   }
 };
@@ -36,8 +37,12 @@ struct BandView {
   Calibration calibration;
 
   // The physical value, or NaN where the pixel is invalid or outside.
-  NEPHOS_INLINE double operator[](size_t at) const { return mask && !mask[at] ? NAN : calibration.physical(stored[at]); }
-  NEPHOS_INLINE double operator()(int x, int y) const { return rect.contains(x, y) ? (*this)[rect.index(x, y)] : NAN; }
+  NEPHOS_INLINE double operator[](size_t at) const {
+    return mask && !mask[at] ? NAN : calibration.physical(stored[at]);
+  }
+  NEPHOS_INLINE double operator()(int x, int y) const {
+    return rect.contains(x, y) ? (*this)[rect.index(x, y)] : NAN;
+  }
 };
 
 struct Band {

@@ -13,7 +13,8 @@ std::string hex(Colour colour) {
 }
 
 Colour parse_colour(const std::string& hex) {
-  if (hex.size() != 7 || hex[0] != '#' || hex.find_first_not_of("0123456789abcdefABCDEF", 1) != std::string::npos) {
+  if (hex.size() != 7 || hex[0] != '#' ||
+      hex.find_first_not_of("0123456789abcdefABCDEF", 1) != std::string::npos) {
     fail("A colour is written like #1f77b4, not '", hex, "'");
   }
   const unsigned long rgb = std::stoul(hex.substr(1), nullptr, 16);

@@ -31,12 +31,17 @@ class CpuExtractor : public Extractor {
 
 class CpuClassifier : public Classifier {
  public:
-  CpuClassifier(const Model& model, const Rejection& rejection, bool prune) : texture_(model.recipe), tables_(model, rejection), prune_(prune) {}
+  CpuClassifier(const Model& model, const Rejection& rejection, bool prune)
+      : texture_(model.recipe),
+        tables_(model, rejection),
+        projection_(model.projection),
+        features_(model.dimensions()),
+        prune_(prune) {}
 
   // A tile's features go straight from the texture kernels to the network.
   void classify(const Block& block, const Rect& rect, const Classification& out) override {
     constexpr size_t kTileFloats = 1 << 20;
-    const size_t dimensions = tables_.network.dimensions;
+    const size_t dimensions = features_ + (projection_.axes.empty() ? 0 : tables_.network.dimensions);
     texture_.load(block, Grid::of(rect));
     const auto tiles = texture_.tiles(thread_count(), kTileFloats / dimensions);
     scratches_.resize(thread_count());
@@ -46,7 +51,7 @@ class CpuClassifier : public Classifier {
       scratch.features.resize(greater(scratch.features.size(), dimensions * tile.area()));
       const Planes features = Planes::packed(scratch.features.data(), tile.cols, tile.rows);
       texture_.extract(tile, features, scratch.texture);
-      search(tables_, {features, tile, out, {0, 0, rect.cols, rect.rows}, prune_}, scratch.search);
+      search(tables_, {projected(features), tile, out, {0, 0, rect.cols, rect.rows}, prune_}, scratch.search);
     });
   }
 
@@ -57,15 +62,32 @@ class CpuClassifier : public Classifier {
     std::vector<float> features;
   };
 
+  // The coordinates go in the planes after the features.
+  Planes projected(Planes features) const {
+    if (projection_.axes.empty()) return features;
+    const Planes coordinates{features.row(features_, 0), features.row_pitch, features.plane_pitch};
+    for (size_t i = 0; i < features.plane_pitch; ++i) {
+      for (int k = 0; k < tables_.network.dimensions; ++k) {
+        coordinates.row(k, 0)[i] = project(&projection_.axes[size_t(k) * (features_ + 1)], features.data + i,
+                                           features.plane_pitch, features_);
+      }
+    }
+    return coordinates;
+  }
+
   Texture texture_;
   PatternTables tables_;
+  Projection projection_;
+  int features_;
   bool prune_;
   std::vector<Scratch> scratches_;
 };
 
 }  // namespace
 
-std::unique_ptr<Extractor> make_extractor(const Recipe& recipe) { return std::make_unique<CpuExtractor>(recipe); }
+std::unique_ptr<Extractor> make_extractor(const Recipe& recipe) {
+  return std::make_unique<CpuExtractor>(recipe);
+}
 
 std::unique_ptr<Classifier> make_classifier(const Model& model, const Rejection& rejection, bool prune) {
   return std::make_unique<CpuClassifier>(model, rejection, prune);

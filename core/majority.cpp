@@ -6,7 +6,8 @@
 
 namespace nephos {
 
-void majority_filter(const uint16_t* labels, const Rect& labelled, int radius, uint16_t nodata, const Rect& rect, uint16_t* out) {
+void majority_filter(const uint16_t* labels, const Rect& labelled, int radius, uint16_t nodata,
+                     const Rect& rect, uint16_t* out) {
   const std::vector<Rect> strips = rect.tiles(rect.cols, 16);
   parallel_for(strips.size(), [&](size_t strip) {
     std::vector<int> votes(UINT16_MAX + 1);
@@ -24,7 +25,8 @@ void majority_filter(const uint16_t* labels, const Rect& labelled, int radius, u
         uint16_t winner = own;
         if (own != nodata && 2 * size_t(votes[own]) < window.area()) {
           for_each_label(window, [&](uint16_t label) {
-            const bool better = votes[label] > votes[winner] || (votes[label] == votes[winner] && winner != own && label < winner);
+            const bool better = votes[label] > votes[winner] ||
+                                (votes[label] == votes[winner] && winner != own && label < winner);
             if (better && label != nodata) winner = label;
           });
         }

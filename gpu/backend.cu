@@ -18,18 +18,19 @@ __global__ void gather_features(const float* features, size_t plane, const uint3
 template <class State>
 class PieceWorker {
  public:
-  PieceWorker(const Recipe& recipe, const Options& options, size_t other_bytes_per_sample)
-      : plan(recipe), stream(options.device), options_(options), other_bytes_(other_bytes_per_sample) {
+  PieceWorker(const Recipe& recipe, const Options& options)
+      : plan(recipe), stream(options.device), options_(options) {
     cudaFuncAttributes any_kernel{};
-    check(cudaFuncGetAttributes(&any_kernel, gather_features));  // fails now if the GPU is too old for this build
+    check(cudaFuncGetAttributes(&any_kernel,
+                                gather_features));  // fails now if the GPU is too old for this build
   }
 
   // Calls work(state, features, piece, first_row) for each piece.
   template <class Work>
-  void run(const Block& block, const Grid& grid, Work work) {
+  void run(const Block& block, const Grid& grid, size_t other_bytes_per_sample, Work work) {
     stream.select_device();
     const size_t row_bytes = size_t(block.rect.cols) * grid.step * Texture::bytes_per_pixel(plan) +
-                             grid.cols * (Texture::bytes_per_sample(plan) + other_bytes_);
+                             grid.cols * (Texture::bytes_per_sample(plan) + other_bytes_per_sample);
     for (int row = 0; row < grid.rows;) {
       const int left = grid.rows - row, most = int(std::clamp<size_t>(options_.memory / row_bytes, 1, left));
       const Grid piece = grid.part({0, row, grid.cols, divide_up(left, divide_up(left, most))});
@@ -53,7 +54,8 @@ class PieceWorker {
   template <class T>
   void download(T* to, const T* from, size_t planes, const Grid& grid, const Grid& piece, int row) const {
     for (size_t plane = 0; to && plane < planes; ++plane) {
-      stream.copy(to + plane * grid.size() + size_t(row) * grid.cols, from + plane * piece.size(), piece.size());
+      stream.copy(to + plane * grid.size() + size_t(row) * grid.cols, from + plane * piece.size(),
+                  piece.size());
     }
   }
 
@@ -62,7 +64,6 @@ class PieceWorker {
 
  private:
   Options options_;
-  size_t other_bytes_;
   std::optional<State> state_;
 };
 
@@ -73,10 +74,10 @@ struct TextureState {
 
 class GpuExtractor : public Extractor {
  public:
-  GpuExtractor(const Recipe& recipe, const Options& options) : worker_(recipe, options, 0) {}
+  GpuExtractor(const Recipe& recipe, const Options& options) : worker_(recipe, options) {}
 
   void extract(const Block& block, const Grid& grid, float* out) override {
-    worker_.run(block, grid, [&](TextureState&, const float* features, const Grid& piece, int row) {
+    worker_.run(block, grid, 0, [&](TextureState&, const float* features, const Grid& piece, int row) {
       worker_.download(out, features, worker_.plan.recipe.features.size(), grid, piece, row);
       worker_.stream.wait();
     });
@@ -86,57 +87,86 @@ class GpuExtractor : public Extractor {
   PieceWorker<TextureState> worker_;
 };
 
+__global__ void project_features(const double* axes, const float* features, int count, size_t plane,
+                                 float* out) {
+  const size_t pixel = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (pixel < plane)
+    out[blockIdx.y * plane + pixel] =
+        project(axes + blockIdx.y * (count + 1), features + pixel, plane, count);
+}
+
 class GpuClassifier : public Classifier {
  public:
   GpuClassifier(const Model& model, const Rejection& rejection, const Options& options)
       : network_(model, rejection),
-        worker_(model.recipe, options, sizeof(uint16_t) + (2 + network_.classes) * sizeof(float)),
+        worker_(model.recipe, options),
         device_network_(network_, worker_.stream),
-        times_(options.times) {}
+        times_(options.times) {
+    axes_.upload(model.projection.axes, worker_.stream);
+    worker_.stream.wait();
+  }
 
   void classify(const Block& block, const Rect& rect, const Classification& out) override {
     const Grid grid = Grid::of(rect);
-    worker_.run(block, grid, [&](State& state, const float* features, const Grid& piece, int row) {
-      const size_t size = piece.size();
-      const SearchJob job{features, piece.cols, piece.rows,
-                          {state.labels.reserve(size), out.confidence ? state.confidence.reserve(size) : nullptr,
-                           out.probabilities ? state.probabilities.reserve(size * network_.classes) : nullptr},
-                          network_.demands(network_.needs_posteriors(out)), state.doubts.reserve(size + 1)};
-      worker_.stream.timed(times_ ? &times_->network_ms : nullptr, [&] { search(device_network_.view(), job, worker_.stream); });
-      worker_.download(out.labels, job.out.labels, 1, grid, piece, row);
-      worker_.download(out.confidence, job.out.confidence, 1, grid, piece, row);
-      worker_.download(out.probabilities, job.out.probabilities, network_.classes, grid, piece, row);
-      settle_doubts(state, job, out, size_t(row) * grid.cols, grid.size());
-    });
+    const size_t words =
+        4 + (out.probabilities ? network_.classes : 0) + (axes_.data() ? network_.dimensions : 0);
+    worker_.run(
+        block, grid, words * sizeof(float),
+        [&](State& state, const float* features, const Grid& piece, int row) {
+          const size_t size = piece.size();
+          if (axes_.data()) {
+            worker_.stream.launch(project_features, dim3(divide_up<size_t>(size, 256), network_.dimensions),
+                                  256, 0, axes_.data(), features, int(worker_.plan.recipe.features.size()),
+                                  size, state.coordinates.reserve(size * network_.dimensions));
+            features = state.coordinates.data();
+          }
+          const SearchJob job{
+              features,
+              piece.cols,
+              piece.rows,
+              {state.labels.reserve(size), out.confidence ? state.confidence.reserve(size) : nullptr,
+               out.probabilities ? state.probabilities.reserve(size * network_.classes) : nullptr},
+              network_.demands(network_.needs_posteriors(out)),
+              state.doubts.reserve(size + 1),
+              state.unsettled.reserve(size + 1)};
+          worker_.stream.timed(times_ ? &times_->network_ms : nullptr,
+                               [&] { search(device_network_.view(), job, worker_.stream); });
+          worker_.download(out.labels, job.out.labels, 1, grid, piece, row);
+          worker_.download(out.confidence, job.out.confidence, 1, grid, piece, row);
+          worker_.download(out.probabilities, job.out.probabilities, network_.classes, grid, piece, row);
+          settle_doubts(state, job, out, size_t(row) * grid.cols, grid.size());
+        });
   }
 
  private:
   struct State : TextureState {
     using TextureState::TextureState;
     Buffer<uint16_t> labels;
-    Buffer<float> confidence, probabilities, doubtful_features;
-    Buffer<uint32_t> doubts;
+    Buffer<float> coordinates, confidence, probabilities, doubtful_features;
+    Buffer<uint32_t> doubts, unsettled;
   };
 
   // The host has the last word for both back ends, so that even a tie comes out the same.
-  void settle_doubts(State& state, const SearchJob& job, const Classification& out, size_t first_pixel, size_t plane) {
+  void settle_doubts(State& state, const SearchJob& job, const Classification& out, size_t first_pixel,
+                     size_t plane) {
     constexpr size_t kBatch = 1 << 14;
     const Stream& stream = worker_.stream;
     const size_t dimensions = network_.dimensions;
     uint32_t count = 0;
-    stream.copy(&count, job.doubts, 1);
+    stream.copy(&count, job.unsettled, 1);
     stream.wait();
     for (size_t first = 0; first < count; first += kBatch) {
       std::vector<uint32_t> pixels(lesser(kBatch, count - first));
       std::vector<float> features(pixels.size() * dimensions);
       float* gathered = state.doubtful_features.reserve(kBatch * dimensions);
-      stream.launch(gather_features, pixels.size(), int(dimensions), 0, job.features, size_t(job.cols) * job.rows,
-                    job.doubts + 1 + first, gathered);
-      stream.copy(pixels.data(), job.doubts + 1 + first, pixels.size());
+      stream.launch(gather_features, pixels.size(), int(dimensions), 0, job.features, job.plane(),
+                    job.unsettled + 1 + first, gathered);
+      stream.copy(pixels.data(), job.unsettled + 1 + first, pixels.size());
       stream.copy(features.data(), gathered, features.size());
       stream.wait();
       parallel_for(pixels.size(), [&](size_t i) {
-        network_.classify_exactly({&features[i * dimensions], dimensions}, out, first_pixel + pixels[i], plane);
+        network_.classify_exactly({&features[i * dimensions], dimensions}, out, first_pixel + pixels[i],
+                                  plane);
       });
     }
   }
@@ -144,6 +174,7 @@ class GpuClassifier : public Classifier {
   Network network_;
   PieceWorker<State> worker_;
   DeviceNetwork device_network_;
+  Buffer<double> axes_;  // of the projection, if any
   KernelTimes* times_;
 };
 
@@ -168,7 +199,8 @@ std::unique_ptr<Extractor> make_extractor(const Recipe& recipe, const Options& o
   return std::make_unique<GpuExtractor>(recipe, options);
 }
 
-std::unique_ptr<Classifier> make_classifier(const Model& model, const Rejection& rejection, const Options& options) {
+std::unique_ptr<Classifier> make_classifier(const Model& model, const Rejection& rejection,
+                                            const Options& options) {
   return std::make_unique<GpuClassifier>(model, rejection, options);
 }
 

@@ -1,24 +1,33 @@
 // The network in device memory, and the kernel that searches it.
 #pragma once
 
+#include <array>
+
 #include "core/pnn/network.h"
 #include "gpu/runtime.cuh"
 
 namespace nephos::gpu {
+
+// The kernels are compiled for these numbers of dimensions, and others are padded with zeros.
+constexpr std::array kPaddedDimensions{4, 8, 12, 16, 24, 32, 64, kMaxModelFeatures};
 
 // Each class's patterns are cut into groups of 32 similar ones, a pattern to a lane. The last is filled up
 // with patterns too far away to matter.
 struct NetworkView {
   static constexpr float kFarAway = 1e15F;
 
-  int dimensions, classes, groups;
+  // A pixel even farther from every pattern has so large a rounding error that nothing is concluded.
+  static constexpr float kLargestShift = 0x1p21F;
+
+  int dimensions, padded, classes, groups;
+  float log2_largest_class;
   bounds::Shape shape;
   float tame;
   uint16_t nodata_code, unknown_code;
   const int* first_group;  // of each class, and one more
   const int* group_class;
-  const float* points;  // [group][dimension][lane]
-  const float2* boxes;  // [dimension][group]: lowest and highest
+  const float4* points;  // [group][dimension / 4][lane]
+  const float2* boxes;   // [dimension][group]: lowest and highest
   const float* bias;
   const uint16_t* codes;
   const double *centre, *gain;
@@ -44,9 +53,15 @@ struct SearchJob {
   int cols, rows;
   Classification out;
   bounds::Demands demands;
-  uint32_t* doubts;  // their number, then the pixels whose results float32 cannot prove
+  // Lists of pixels, after their number: those that the search leaves to recheck(), and those left to the
+  // host.
+  uint32_t *doubts, *unsettled;
+
+  __host__ __device__ size_t plane() const { return size_t(cols) * rows; }
 };
 
 void search(const NetworkView& network, const SearchJob& job, const Stream& stream);
+
+void recheck(const NetworkView& network, const SearchJob& job, const Stream& stream);
 
 }  // namespace nephos::gpu

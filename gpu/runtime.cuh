@@ -44,7 +44,8 @@ class Stream {
   void wait() const { check(cudaStreamSynchronize(stream_)); }
 
   template <class... Parameters, class... Arguments>
-  void launch(void (*kernel)(Parameters...), dim3 blocks, int threads, size_t shared, Arguments... arguments) const {
+  void launch(void (*kernel)(Parameters...), dim3 blocks, int threads, size_t shared,
+              Arguments... arguments) const {
     kernel<<<blocks, threads, shared, stream_>>>(arguments...);
     check(cudaGetLastError());
   }

@@ -1,59 +1,43 @@
 // A warp takes 8×8 pixels, two to a lane, and visits the classes from the nearest. It evaluates the patterns
-// whose gap to the box around its features could matter beside the winners so far, and bounds the others. A
-// pixel left in doubt is evaluated against every pattern, and if still in doubt is left to the host.
-#include "gpu/network.cuh"
-#include "gpu/warp.cuh"
-
-#include <cstdlib>
+// whose gap to the box around its features could matter beside the winners so far, and bounds the others.
+#include "gpu/ranking.cuh"
 
 namespace nephos::gpu {
 namespace {
 
 constexpr int kSide = 8, kPixels = kSide * kSide / kWarp;
-constexpr int kTogether = 8;            // patterns whose distances are accumulated at once
-constexpr float kKernelError = 2e-6F;   // fast_exp2(), a few times over for changes of unit
-constexpr float kNoCut = 1e28F;         // still less than the gap to a filler pattern
-constexpr float kLargestShift = 0x1p21F;  // farther out, the rounding error is so large that nothing is concluded
+constexpr int kTogether = 8;     // patterns whose distances are accumulated at once
+constexpr float kNoCut = 1e28F;  // still less than the gap to a filler pattern
 
-// The best two densities of a pixel, as classes come in.
-struct Ranking {
-  float best = 0, runner_up = 0, total = 0;
-  int winner = 0;
-
-  __device__ void add(int c, float density) {
-    runner_up = fmaxf(runner_up, fminf(best, density));
-    winner = density > best ? c : winner;
-    best = fmaxf(best, density);
-    total += density;
-  }
-  __device__ void scale(float factor) { best *= factor, runner_up *= factor, total *= factor; }
+// In bits below the lowest winning score. They only trade one cost for another: what is left out is bounded.
+struct Margins {
+  float first;      // for any class
+  float contender;  // for one that may then still win a pixel
+  float group;      // more, before 32 patterns are bounded together
 };
 
 // A warp's part of the shared memory.
+template <int kDimensions>
 struct Workspace {
-  float* stage;     // [dimension][lane]: −2(p − centre), then |p − centre|² + bias
-  float2* box;      // around the pixels' features
-  float* centre;    // of the box
-  int* queue;       // patterns on their way to the stage
-  int* remoteness;  // of each class not yet visited, as the bits of a float
+  float stage[kDimensions + 1][kWarp];  // −2(p − centre), then |p − centre|² + bias
+  float2 box[kDimensions];              // around the pixels' features
+  float centre[kDimensions];            // of the box
+  int queue[2 * kWarp];                 // patterns on their way to the stage
 
-  __host__ __device__ static int words(const NetworkView& network) {
-    return round_up((network.dimensions + 1) * kWarp + 3 * network.dimensions + 2 * kWarp + network.classes, 4);
+  // For each class, as the bits of floats, which order alike: how far its nearest group is from the centre,
+  // or infinity once it is dealt with; and the least gap of its groups.
+  __device__ int2* classes() { return reinterpret_cast<int2*>(this + 1); }
+  __host__ __device__ static int bytes(int classes) {
+    return round_up(int(sizeof(Workspace) + classes * sizeof(int2)), 16);
   }
-  __device__ Workspace(float* memory, int dimensions)
-      : stage(memory),
-        box(reinterpret_cast<float2*>(stage + (dimensions + 1) * kWarp)),
-        centre(reinterpret_cast<float*>(box + dimensions)),
-        queue(reinterpret_cast<int*>(centre + dimensions)),
-        remoteness(queue + 2 * kWarp) {}
 };
 
-// kCapacity is at least the number of dimensions. Up to 32 they are kept in registers.
-template <int kCapacity>
+template <int kDimensions>
 class WarpSearch {
  public:
-  __device__ WarpSearch(const NetworkView& network, const SearchJob& job, Workspace work, int left, int top, float margin)
-      : network_(network), job_(job), work_(work), plane_(size_t(job.cols) * job.rows), margin_(margin) {
+  __device__ WarpSearch(const NetworkView& network, const SearchJob& job, Workspace<kDimensions>& work,
+                        int left, int top, Margins margins)
+      : network_(network), job_(job), work_(work), margins_(margins) {
 #pragma unroll
     for (int k = 0; k < kPixels; ++k) {
       const int x = left + lane() % kSide, y = top + lane() / kSide + k * (kWarp / kSide);
@@ -64,44 +48,44 @@ class WarpSearch {
 
   __device__ __forceinline__ void run() {
     if (!load()) return;
-    rank_classes();
-    for (int visited = 0; visited < network_.classes; ++visited) search_class(nearest_class(), visited == 0);
+    int start = rank_classes();
+    for (int c; (c = nearest_class()) >= 0; start = -1) search_class(c, start);
 #pragma unroll
     for (Pixel& pixel : pixels_) {
-      const bool proven = !pixel.present || conclude(pixel);
-      for (unsigned doubts = __ballot_sync(kAllLanes, !proven); doubts; doubts &= doubts - 1) {
-        const int from = __ffs(int(doubts)) - 1;
-        evaluate_everything(__shfl_sync(kAllLanes, pixel.index, from),
-                            __shfl_sync(kAllLanes, pixel.shift + pixel.squared_arm, from));
-      }
+      if (pixel.present && !conclude(pixel)) append(job_.doubts, pixel.index);
     }
   }
 
  private:
+  static constexpr int kUnrolled = kDimensions <= 32 ? kDimensions : 4;  // beyond, features stay in memory
+
   struct Pixel {
     uint32_t index;
     bool present;
-    float from_centre[kCapacity];
+    float from_centre[kDimensions];
     float squared_length = 0, squared_arm = 0;  // from the origin, and from the box's centre
-    float shift = kLargestShift;                // densities are in units of 2^−(shift + squared_arm)
-    float density = 0;                          // of the class being searched
+    float shift = NetworkView::kLargestShift;
+    float density = 0;  // of the class being searched
     Ranking ranking;
+
+    // Densities are in units of 2^−unit.
+    __device__ float unit() const { return shift + squared_arm; }
   };
 
   template <class Visit>
-  __device__ __forceinline__ void for_each_dimension(Visit visit) const {
-#pragma unroll(kCapacity <= 32 ? kCapacity : 1)
-    for (int d = 0; d < kCapacity; ++d) {
-      if (d >= network_.dimensions) return;
-      visit(d);
-    }
+  __device__ __forceinline__ static void for_each_dimension(Visit visit) {
+#pragma unroll kUnrolled
+    for (int d = 0; d < kDimensions; ++d) visit(d);
   }
 
-  __device__ float coordinate(uint32_t pixel, int d) const {
-    return kernel_units(job_.features[d * plane_ + pixel], network_.centre[d], network_.gain[d]);
-  }
-  __device__ float point(int group, int d, int member) const {
-    return __ldg(network_.points + (size_t(group) * network_.dimensions + d) * kWarp + member);
+  template <class Visit>
+  __device__ __forceinline__ void for_each_coordinate(unsigned group, unsigned member, Visit visit) const {
+    const float4* points = network_.points + group * (kDimensions / 4 * kWarp) + member;
+#pragma unroll(kUnrolled / 4)
+    for (int d = 0; d < kDimensions; d += 4) {
+      const float4 four = __ldg(points + d / 4 * kWarp);
+      visit(d, four.x), visit(d + 1, four.y), visit(d + 2, four.z), visit(d + 3, four.w);
+    }
   }
 
   // Reads the features and finds their box. Returns whether any pixel is left to search.
@@ -111,12 +95,13 @@ class WarpSearch {
     for (Pixel& pixel : pixels_) {
       bool valid = true, tame = true;
       for_each_dimension([&](int d) {
-        const float value = pixel.from_centre[d] = pixel.present ? coordinate(pixel.index, d) : 0;
+        const float value = pixel.from_centre[d] =
+            pixel.present ? coordinate(network_, job_, pixel.index, d) : 0;
         valid &= value == value;
         tame &= fabsf(value) < network_.tame;
         pixel.squared_length += value * value;
       });
-      if (pixel.present && !tame) valid ? leave_to_host(pixel.index) : write_no_data(pixel.index);
+      if (pixel.present && !tame) valid ? append(job_.unsettled, pixel.index) : write_no_data(pixel.index);
       any |= pixel.present &= tame;
     }
     if (!__any_sync(kAllLanes, any)) return false;
@@ -139,169 +124,243 @@ class WarpSearch {
     return true;
   }
 
-  // A class is as remote as the centre of its nearest group. The order only affects the time.
-  __device__ __forceinline__ void rank_classes() {
-    for (int c = lane(); c < network_.classes; c += kWarp) work_.remoteness[c] = __float_as_int(kNoCut);
-    __syncwarp();
-    float nearest = INFINITY;
-    for (int group = lane(); group < network_.groups; group += kWarp) {
-      float squared = 0;
-      for_each_dimension([&](int d) {
-        const float2 box = __ldg(network_.boxes + size_t(d) * network_.groups + group);
-        const float difference = fmaf(box.x + box.y, 0.5F, -work_.centre[d]);
-        squared = fmaf(difference, difference, squared);
-      });
-      atomicMin(work_.remoteness + network_.group_class[group], __float_as_int(squared));
-      if (squared < nearest) nearest = squared, nearest_group_ = group;
-    }
-    nearest_group_ = from_lane_with_least(nearest, nearest_group_);
-    __syncwarp();
-  }
-
-  __device__ static int from_lane_with_least(float key, int value) {
-    return __shfl_sync(kAllLanes, value, __ffs(int(__ballot_sync(kAllLanes, key == warp_min(key)))) - 1);
-  }
-
-  __device__ __forceinline__ int nearest_class() {
-    float least = INFINITY;
-    int nearest = 0;
-    for (int c = lane(); c < network_.classes; c += kWarp) {
-      const float remoteness = __int_as_float(work_.remoteness[c]);
-      if (remoteness < least) least = remoteness, nearest = c;
-    }
-    nearest = from_lane_with_least(least, nearest);
-    __syncwarp();
-    if (lane() == 0) work_.remoteness[nearest] = __float_as_int(INFINITY);
-    __syncwarp();
-    return nearest;
-  }
-
-  __device__ __forceinline__ void search_class(int c, bool first_class) {
-    const int first = network_.first_group[c], count = network_.first_group[c + 1] - first;
-    // Starting at the nearest group brings the cut down early.
-    const int rotation = first_class && network_.group_class[nearest_group_] == c ? nearest_group_ - first : 0;
-    const float bias = network_.bias[c];
-    int queued = 0;
-    skipped_ = 0;
-    for (int base = 0; base < count; base += kWarp) {
-      const int turned = base + lane() + rotation, group = first + (turned < count ? turned : turned - count);
-      bool waiting = base + lane() < count;
-      const float gap = waiting ? group_gap(group) + bias : 0;
-      for (unsigned near; (near = __ballot_sync(kAllLanes, waiting && gap < cut_ + 3));) {
-        const int next = __ffs(int(near)) - 1;
-        waiting &= lane() != next;
-        queued = enqueue(__shfl_sync(kAllLanes, group, next), bias, queued);
-        if (queued >= kWarp) evaluate(work_.queue + (queued -= kWarp), kWarp, bias);
-      }
-      if (waiting) skip(gap, kWarp);
-    }
-    if (queued > 0) evaluate(work_.queue, queued, bias);
-
-    const float skipped = warp_sum(skipped_), rest = skipped > 0 ? bounds::log2_above(skipped * 1.02F) - cut_ : bounds::kNothing;
-    dropped_ = job_.demands.posteriors ? bounds::add_scores(dropped_, rest) : fmaxf(dropped_, rest);
-#pragma unroll
-    for (Pixel& pixel : pixels_) {
-      if (job_.out.probabilities && pixel.present) {
-        job_.out.probabilities[c * plane_ + pixel.index] = __log2f(pixel.density) - pixel.shift;
-      }
-      pixel.ranking.add(c, pixel.density);
-      pixel.density = 0;
-    }
+  __device__ __forceinline__ float2 group_box(int group, int d) const {
+    return __ldg(network_.boxes + d * network_.groups + group);
   }
 
   __device__ __forceinline__ float group_gap(int group) const {
     float gap = 0;
     for_each_dimension([&](int d) {
-      const float2 theirs = __ldg(network_.boxes + size_t(d) * network_.groups + group), ours = work_.box[d];
+      const float2 theirs = group_box(group, d), ours = work_.box[d];
       const float outside = fmaxf(fmaxf(theirs.x - ours.y, ours.x - theirs.y), 0);
       gap = fmaf(outside, outside, gap);
     });
     return gap;
   }
 
-  // What underflows here is under 2^−126 of what the cut already allows, which no margin of error notices.
-  __device__ void skip(float gap, float patterns) { skipped_ = fmaf(patterns, fast_exp2(cut_ - gap), skipped_); }
-
-  // Queues the patterns of a group that are within the cut, and returns the queue's new length.
-  __device__ __forceinline__ int enqueue(int group, float bias, int queued) {
-    float gap = bias;
-    for_each_dimension([&](int d) {
-      const float value = point(group, d, lane()), outside = value - fminf(fmaxf(value, work_.box[d].x), work_.box[d].y);
-      gap = fmaf(outside, outside, gap);
-    });
-    const bool kept = gap < cut_;
-    const unsigned all_kept = __ballot_sync(kAllLanes, kept);
-    if (kept) work_.queue[queued + __popc(all_kept & ((1U << lane()) - 1))] = group * kWarp + lane();
-    if (!kept) skip(gap, 1);
+  // Fills Workspace::classes(), and returns the nearest group.
+  __device__ __forceinline__ int rank_classes() {
+    for (int c = lane(); c < network_.classes; c += kWarp)
+      work_.classes()[c] = {__float_as_int(kNoCut), __float_as_int(kNoCut)};
     __syncwarp();
-    return queued + __popc(all_kept);
+    float nearest = INFINITY;
+    int nearest_group = 0;
+    for (int group = lane(); group < network_.groups; group += kWarp) {
+      const int c = network_.group_class[group];
+      float squared = 0;
+      for_each_dimension([&](int d) {
+        const float difference = fmaf(group_box(group, d).x + group_box(group, d).y, 0.5F, -work_.centre[d]);
+        squared = fmaf(difference, difference, squared);
+      });
+      atomicMin(&work_.classes()[c].x, __float_as_int(squared));
+      atomicMin(&work_.classes()[c].y, __float_as_int(group_gap(group) + network_.bias[c]));
+      if (squared < nearest) nearest = squared, nearest_group = group;
+    }
+    __syncwarp();
+    return from_lane_with_least(nearest, nearest_group);
   }
 
-  // Adds up to 32 patterns to the pixels' densities. Expanding the distances around the box's centre takes one
-  // FMA a dimension and rounds little.
+  __device__ static int from_lane_with_least(float key, int value) {
+    return __shfl_sync(kAllLanes, value, __ffs(int(__ballot_sync(kAllLanes, key == warp_min(key)))) - 1);
+  }
+
+  // The nearest class not yet dealt with that could matter, or −1. Those that cannot are bounded and put
+  // aside.
+  __device__ __forceinline__ int nearest_class() {
+    const float negligible = lowest_ + margins_.first + network_.log2_largest_class;
+    float least = INFINITY;
+    int nearest = -1;
+    for (int c = lane(); c < network_.classes; c += kWarp) {
+      const float remoteness = __int_as_float(work_.classes()[c].x),
+                  gap = __int_as_float(work_.classes()[c].y);
+      if (gap < negligible && remoteness < least) least = remoteness, nearest = c;
+    }
+    nearest = from_lane_with_least(least, nearest);
+    if (nearest >= 0 && nearest % kWarp == lane()) work_.classes()[nearest].x = __float_as_int(INFINITY);
+    if (nearest < 0) bound_unvisited();
+    __syncwarp();
+    return nearest;
+  }
+
+  __device__ __forceinline__ void bound_unvisited() {
+    float gap = INFINITY, sum = 0;
+    const auto for_each_gap = [&](auto visit) {
+      for (int c = lane(); c < network_.classes; c += kWarp) {
+        if (__int_as_float(work_.classes()[c].x) < INFINITY) visit(__int_as_float(work_.classes()[c].y));
+      }
+    };
+    for_each_gap([&](float each) { gap = fminf(gap, each); });
+    gap = warp_min(gap);
+    for_each_gap([&](float each) { sum += fast_exp2(gap - each); });
+    sum = warp_sum(sum) * 1.02F;
+#pragma unroll
+    for (Pixel& pixel : pixels_) {
+      const float nearest = bounds::exp2_above(network_.log2_largest_class - gap + pixel.unit());
+      pixel.ranking.rival = fmaxf(pixel.ranking.rival, nearest);
+      pixel.ranking.dropped += nearest * sum;
+    }
+  }
+
+  // `start` is the group to begin with, if it is of this class: starting near brings the cut down early.
+  __device__ __forceinline__ void search_class(int c, int start) {
+    const int first = network_.first_group[c], count = network_.first_group[c + 1] - first;
+    const int rotation = start >= first && start < first + count ? start - first : 0;
+    // The first class sets the cut as it goes, so a second sweep could not tell what the first had taken.
+    const bool adapts = start >= 0;
+    float rest = 0;
+    done_ = 0;
+    cut_ = fminf(lowest_ + margins_.first, kNoCut);
+#pragma unroll 1
+    for (int round = adapts; round < 2; ++round) {
+      rest = sweep(first, count, rotation, network_.bias[c], adapts);
+      if (round == 1 || margins_.contender <= margins_.first || !contends(rest)) break;
+      find_lowest();
+      done_ = cut_;
+      cut_ = fmaxf(cut_, fminf(lowest_ + margins_.contender, kNoCut));
+    }
+    find_lowest();
+#pragma unroll
+    for (Pixel& pixel : pixels_) {
+      if (job_.out.probabilities && pixel.present)
+        job_.out.probabilities[c * job_.plane() + pixel.index] = __log2f(pixel.density) - pixel.shift;
+      pixel.ranking.add(c, pixel.density, bounds::exp2_above(rest + pixel.unit()));
+      pixel.density = 0;
+    }
+  }
+
+  __device__ __forceinline__ bool contends(float rest) const {
+    bool any = false;
+#pragma unroll
+    for (const Pixel& pixel : pixels_) {
+      any |= pixel.present &&
+             pixel.density + bounds::exp2_above(rest + pixel.unit()) > 0.97F * pixel.ranking.best;
+    }
+    return __any_sync(kAllLanes, any);
+  }
+
+  __device__ __forceinline__ void find_lowest() {
+    float worst = -INFINITY;
+#pragma unroll
+    for (const Pixel& pixel : pixels_) {
+      if (pixel.present)
+        worst = fmaxf(worst, pixel.unit() - bounds::log2_above(fmaxf(pixel.ranking.best, pixel.density)));
+    }
+    lowest_ = warp_max(worst);
+  }
+
+  // Evaluates the patterns whose gap is from done_ up to cut_, and returns a bound on the score of those
+  // beyond.
+  __device__ __forceinline__ float sweep(int first, int count, int rotation, float bias, bool adapts) {
+    int queued = 0;
+    skipped_ = 0;
+    for (int base = 0; base < count; base += kWarp) {
+      const int turned = base + lane() + rotation, group = first + (turned < count ? turned : turned - count);
+      bool waiting = base + lane() < count;
+      const float gap = waiting ? group_gap(group) + bias : 0;
+      for (unsigned near = 1; near;) {
+        near = __ballot_sync(kAllLanes, waiting && gap < cut_ + margins_.group);
+        if (near) {
+          const int next = __ffs(int(near)) - 1;
+          waiting &= lane() != next;
+          queued = enqueue(__shfl_sync(kAllLanes, group, next), bias, queued);
+        }
+        if (queued < kWarp && (queued == 0 || near || base + kWarp < count)) continue;
+        const int taken = lesser(queued, kWarp);
+        evaluate(work_.queue + (queued -= taken), taken, bias);
+        if (adapts) lower_cut();
+      }
+      if (waiting) skip(gap, kWarp);
+    }
+    const float skipped = warp_sum(skipped_);
+    // The 2% covers the rounding of that sum, and the constant what underflowed in it.
+    return bounds::log2_above(skipped * 1.02F + 1e-30F) - cut_;
+  }
+
+  __device__ __forceinline__ void lower_cut() {
+    find_lowest();
+    const float cut = fminf(cut_, lowest_ + margins_.contender);
+    skipped_ *= fast_exp2(cut - cut_);
+    cut_ = cut;
+  }
+
+  __device__ void skip(float gap, float patterns) {
+    skipped_ = fmaf(patterns, fast_exp2(cut_ - gap), skipped_);
+  }
+
+  // Queues the patterns of a group that are due, and returns the queue's new length.
+  __device__ __forceinline__ int enqueue(int group, float bias, int queued) {
+    float gap = bias;
+    for_each_coordinate(group, lane(), [&](int d, float value) {
+      const float outside = value - fminf(fmaxf(value, work_.box[d].x), work_.box[d].y);
+      gap = fmaf(outside, outside, gap);
+    });
+    const bool due = gap >= done_ && gap < cut_;
+    const unsigned all_due = __ballot_sync(kAllLanes, due);
+    if (due) work_.queue[queued + __popc(all_due & ((1U << lane()) - 1))] = group * kWarp + lane();
+    if (gap >= cut_) skip(gap, 1);
+    __syncwarp();
+    return queued + __popc(all_due);
+  }
+
+  // Adds up to 32 patterns to the pixels' densities. Expanding the distances around the box's centre takes
+  // one FMA a dimension and rounds little.
   __device__ __forceinline__ void evaluate(const int* patterns, int count, float bias) {
     const unsigned pattern = patterns[lesser(lane(), count - 1)];
     float squared = lane() < count ? bias : kNoCut;
-    for_each_dimension([&](int d) {
-      const float from_centre = point(pattern / kWarp, d, pattern % kWarp) - work_.centre[d];
-      work_.stage[d * kWarp + lane()] = -2 * from_centre;
+    for_each_coordinate(pattern / kWarp, pattern % kWarp, [&](int d, float value) {
+      const float from_centre = value - work_.centre[d];
+      work_.stage[d][lane()] = -2 * from_centre;
       squared = fmaf(from_centre, from_centre, squared);
     });
-    work_.stage[network_.dimensions * kWarp + lane()] = squared;
+    work_.stage[kDimensions][lane()] = squared;
     __syncwarp();
 
     float sums[kPixels] = {};
 #pragma unroll 1
-    for (int first = 0; first < count; first += kTogether) add_kernels(work_.stage + first, sums);
-    float worst = 0;
+    for (int first = 0; first < count; first += kTogether) add_kernels(first, sums);
 #pragma unroll
-    for (int k = 0; k < kPixels; ++k) {
-      Pixel& pixel = pixels_[k];
-      pixel.density += sums[k];
-      const float deficit = pixel.shift + pixel.squared_arm - bounds::log2_above(fmaxf(pixel.ranking.best, pixel.density));
-      worst = fmaxf(worst, pixel.present ? deficit + margin_ : 0);
-    }
-    const float cut = fminf(cut_, warp_max(worst));
-    skipped_ *= fast_exp2(cut - cut_);
-    cut_ = cut;
+    for (int k = 0; k < kPixels; ++k) pixels_[k].density += sums[k];
     __syncwarp();
   }
 
-  __device__ __forceinline__ void add_kernels(const float* staged, float (&sums)[kPixels]) {
-    const auto row = [&](int d, float (&values)[kTogether]) {
+  __device__ __forceinline__ void add_kernels(int first, float (&sums)[kPixels]) {
+    const auto row = [&](int d, float(&values)[kTogether]) {
 #pragma unroll
       for (int i = 0; i < kTogether; i += 4) {
-        const float4 four = *reinterpret_cast<const float4*>(staged + d * kWarp + i);
+        const float4 four = *reinterpret_cast<const float4*>(&work_.stage[d][first + i]);
         values[i] = four.x, values[i + 1] = four.y, values[i + 2] = four.z, values[i + 3] = four.w;
       }
     };
     float distances[kPixels][kTogether];
 #pragma unroll
-    for (auto& of_pixel : distances) row(network_.dimensions, of_pixel);
+    for (auto& of_pixel : distances) row(kDimensions, of_pixel);
     for_each_dimension([&](int d) {
       float values[kTogether];
       row(d, values);
 #pragma unroll
       for (int k = 0; k < kPixels; ++k) {
 #pragma unroll
-        for (int i = 0; i < kTogether; ++i) distances[k][i] = fmaf(pixels_[k].from_centre[d], values[i], distances[k][i]);
+        for (int i = 0; i < kTogether; ++i)
+          distances[k][i] = fmaf(pixels_[k].from_centre[d], values[i], distances[k][i]);
       }
     });
 
+    float added[kPixels];
+#pragma unroll
+    for (int k = 0; k < kPixels; ++k) added[k] = kernel_sum(pixels_[k].shift, distances[k]);
 #pragma unroll
     for (int k = 0; k < kPixels; ++k) {
-      Pixel& pixel = pixels_[k];
-      float sum = kernel_sum(pixel.shift, distances[k]);
-      // A much nearer pattern has come: the unit follows it, so that densities neither overflow nor underflow.
-      if (sum > 0x1p24F) {
+      // A much nearer pattern has come: the unit follows it, so that densities neither overflow nor
+      // underflow.
+      if (Pixel& pixel = pixels_[k]; added[k] > 0x1p24F) {
         float shift = pixel.shift;
 #pragma unroll
         for (const float distance : distances[k]) shift = fminf(shift, floorf(distance));
         const float factor = fast_exp2(shift - pixel.shift);
         sums[k] *= factor, pixel.density *= factor, pixel.ranking.scale(factor);
-        sum = kernel_sum(pixel.shift = shift, distances[k]);
+        added[k] = kernel_sum(pixel.shift = shift, distances[k]);
       }
-      sums[k] += sum;
+      sums[k] += added[k];
     }
   }
 
@@ -313,97 +372,69 @@ class WarpSearch {
   }
 
   __device__ __forceinline__ bool conclude(const Pixel& pixel) const {
-    const float unit = pixel.shift + pixel.squared_arm;
-    const float error = bounds::density_error(network_.shape, sqrtf(pixel.squared_length), sqrtf(pixel.squared_arm), unit + 1, kKernelError);
-    if (!write_if_proven(pixel.index, pixel.ranking, bounds::exp2_above(dropped_ + unit), unit, error)) return false;
+    const float error = bounds::density_error(network_.shape, sqrtf(pixel.squared_length),
+                                              sqrtf(pixel.squared_arm), pixel.unit() + 1, kKernelError);
+    if (!pixel.ranking.write_if_proven(network_, job_, pixel.index, pixel.unit(), error)) return false;
     for (int c = 0; job_.out.probabilities && c < network_.classes; ++c) {
-      float& score = job_.out.probabilities[c * plane_ + pixel.index];
-      score = fminf(fast_exp2(score + pixel.shift) / pixel.ranking.total, 1);
+      float& score = job_.out.probabilities[c * job_.plane() + pixel.index];
+      const bool visited = __int_as_float(work_.classes()[c].x) == INFINITY;
+      score = visited ? fminf(fast_exp2(score + pixel.shift) / pixel.ranking.total, 1) : 0;
     }
     return true;
   }
-
-  __device__ bool write_if_proven(uint32_t pixel, const Ranking& ranking, float dropped, float unit, float error) const {
-    const auto verdict = bounds::judge({ranking.best, ranking.total, ranking.runner_up + dropped, dropped, unit, error}, job_.demands);
-    if (verdict == bounds::kInDoubt) return false;
-    job_.out.labels[pixel] = verdict == bounds::kUnknown ? network_.unknown_code : network_.codes[ranking.winner];
-    if (job_.out.confidence) job_.out.confidence[pixel] = ranking.best / ranking.total;
-    return true;
-  }
-
-  // The whole warp on one pixel, a pattern to a lane. `unit` is roughly the nearest squared distance.
-  __device__ __forceinline__ void evaluate_everything(uint32_t pixel, float unit) const {
-    __syncwarp();
-    float squared_length = 0;
-    for (int d = lane(); d < network_.dimensions; d += kWarp) {
-      const float value = work_.centre[d] = coordinate(pixel, d);
-      squared_length += value * value;
-    }
-    __syncwarp();
-    Ranking ranking;
-    for (int c = 0; c < network_.classes; ++c) {
-      float density = 0;
-      for (int group = network_.first_group[c]; group < network_.first_group[c + 1]; ++group) {
-        float squared = network_.bias[c];
-        for_each_dimension([&](int d) {
-          const float difference = point(group, d, lane()) - work_.centre[d];
-          squared = fmaf(difference, difference, squared);
-        });
-        density += fast_exp2(unit - squared);
-      }
-      ranking.add(c, density = warp_sum(density));
-      if (job_.out.probabilities && lane() == c % kWarp) job_.out.probabilities[c * plane_ + pixel] = density;
-    }
-    for (int c = lane(); job_.out.probabilities && c < network_.classes; c += kWarp) {
-      job_.out.probabilities[c * plane_ + pixel] /= ranking.total;
-    }
-
-    const float nearest = unit - __log2f(ranking.total) + network_.shape.log2_patterns + 1;
-    const float error = bounds::density_error(network_.shape, sqrtf(warp_sum(squared_length)), 0, nearest, kKernelError);
-    const bool in_range = ranking.total > 0x1p-8F && ranking.total < 0x1p64F;
-    if (lane() == 0 && !(in_range && write_if_proven(pixel, ranking, 0, unit, error))) leave_to_host(pixel);
-  }
-
-  __device__ void leave_to_host(uint32_t pixel) const { job_.doubts[1 + atomicAdd(job_.doubts, 1)] = pixel; }
 
   __device__ void write_no_data(uint32_t pixel) const {
     job_.out.labels[pixel] = network_.nodata_code;
     if (job_.out.confidence) job_.out.confidence[pixel] = NAN;
-    for (int c = 0; job_.out.probabilities && c < network_.classes; ++c) job_.out.probabilities[c * plane_ + pixel] = NAN;
+    for (int c = 0; job_.out.probabilities && c < network_.classes; ++c)
+      job_.out.probabilities[c * job_.plane() + pixel] = NAN;
   }
 
   const NetworkView& network_;
   const SearchJob& job_;
-  const Workspace work_;
-  const size_t plane_;
-  const float margin_;
+  Workspace<kDimensions>& work_;
+  const Margins margins_;
   Pixel pixels_[kPixels];
-  int nearest_group_ = 0;
-  float cut_ = kNoCut;                // patterns with this gap or more are not evaluated
-  float skipped_ = 0;                 // this lane's share of those in the current class, in units of 2^−cut_
-  float dropped_ = bounds::kNothing;  // a bound on their score in earlier classes
+  float lowest_ = INFINITY;  // minus the lowest of the pixels' winning scores so far
+  float done_ = 0, cut_ = 0;
+  float skipped_ = 0;  // this lane's share of the patterns beyond the cut, in units of 2^−cut_
 };
 
-template <int kCapacity>
-__global__ __launch_bounds__(128) void search_squares(const NetworkView network, const SearchJob job, float margin) {
-  extern __shared__ __align__(16) float shared[];
+template <int kDimensions>
+__global__ __launch_bounds__(2 * kWarp,
+                             kDimensions <= 8 ? 10 : 1) void search_squares(const NetworkView network,
+                                                                            const SearchJob job,
+                                                                            Margins margins) {
+  extern __shared__ __align__(16) std::byte shared[];
   const int warp = int(threadIdx.x) / kWarp, across = divide_up(job.cols, kSide);
   const int square = int(blockIdx.x * (blockDim.x / kWarp)) + warp;
-  const Workspace work(shared + warp * Workspace::words(network), network.dimensions);
-  WarpSearch<kCapacity>(network, job, work, square % across * kSide, square / across * kSide, margin).run();
+  auto& work = *reinterpret_cast<Workspace<kDimensions>*>(
+      shared + warp * Workspace<kDimensions>::bytes(network.classes));
+  WarpSearch<kDimensions>(network, job, work, square % across * kSide, square / across * kSide, margins)
+      .run();
+}
+
+template <size_t kChoice = 0>
+void launch(const NetworkView& network, const SearchJob& job, const Stream& stream) {
+  constexpr int kDimensions = kPaddedDimensions[kChoice];
+  if constexpr (kChoice + 1 < kPaddedDimensions.size()) {
+    if (network.padded != kDimensions) return launch<kChoice + 1>(network, job, stream);
+  }
+  const int warp_bytes = Workspace<kDimensions>::bytes(network.classes),
+            warps = lesser((48 << 10) / warp_bytes, 2);
+  const int squares = divide_up(job.cols, kSide) * divide_up(job.rows, kSide);
+  const Margins margins = job.demands.posteriors ? Margins{17.5, 17.5, 4} : Margins{5, 12, 2};
+  stream.launch(search_squares<kDimensions>, divide_up(squares, warps), warps * kWarp, warps * warp_bytes,
+                network, job, margins);
 }
 
 }  // namespace
 
 void search(const NetworkView& network, const SearchJob& job, const Stream& stream) {
-  const size_t warp_bytes = Workspace::words(network) * sizeof(float);
-  const int warps = int(lesser<size_t>((48 << 10) / warp_bytes, 4));
-  const int squares = divide_up(job.cols, kSide) * divide_up(job.rows, kSide);
-  const auto kernel = network.dimensions <= 8 ? search_squares<8> : network.dimensions <= 16 ? search_squares<16>
-                      : network.dimensions <= 32 ? search_squares<32> : search_squares<kMaxModelFeatures>;
-  const float margin = getenv("MARGIN") ? atof(getenv("MARGIN")) : job.demands.posteriors ? 16 : 10;
   stream.clear(job.doubts, 1);
-  stream.launch(kernel, divide_up(squares, warps), warps * kWarp, warps * warp_bytes, network, job, margin);
+  stream.clear(job.unsettled, 1);
+  launch(network, job, stream);
+  recheck(network, job, stream);
 }
 
 }  // namespace nephos::gpu

@@ -1,5 +1,6 @@
 #include "gpu/texture.cuh"
 
+#include <algorithm>
 #include <bit>
 
 namespace nephos::gpu {
@@ -20,7 +21,8 @@ __global__ void quantise_band(BandView<T> band, Range range, int levels, Rect re
 template <class T>
 __global__ void sample_band(BandView<T> band, Grid grid, float* out) {
   const auto [x, y] = position();
-  if (x < grid.cols) out[size_t(y) * grid.cols + x] = pixel_feature(band(grid.x + x * grid.step, grid.y + y * grid.step));
+  if (x < grid.cols)
+    out[size_t(y) * grid.cols + x] = pixel_feature(band(grid.x + x * grid.step, grid.y + y * grid.step));
 }
 
 __global__ void fill_no_data(Grid grid, float* out) {
@@ -33,7 +35,8 @@ size_t histogram_planes(const Probe& probe) { return std::popcount(probe.needs.b
 size_t sum_planes(const Plan& plan) {
   size_t most = 0;
   for (const Probe& probe : plan.probes) {
-    most = greater(most, histogram_planes(probe) + (probe.directions.size() > 1 ? probe.outputs.size() + 1 : 0));
+    most =
+        greater(most, histogram_planes(probe) + (probe.directions.size() > 1 ? probe.outputs.size() + 1 : 0));
   }
   return most;
 }
@@ -42,9 +45,14 @@ size_t sum_planes(const Plan& plan) {
 
 Texture::Texture(const Plan& plan, const Stream& stream) : plan_(plan), stream_(stream) {
   std::vector<Probe::Output> outputs;
-  for (const Probe& probe : plan.probes) outputs.insert(outputs.end(), probe.outputs.begin(), probe.outputs.end());
+  for (const Probe& probe : plan.probes)
+    outputs.insert(outputs.end(), probe.outputs.begin(), probe.outputs.end());
   outputs_.upload(outputs, stream);
   histograms_.count_bits.upload(plan.count_bits, stream);
+  std::vector<int64_t> steps(plan.count_bits.size());
+  std::transform(plan.count_bits.begin() + 1, plan.count_bits.end(), plan.count_bits.begin(), steps.begin(),
+                 std::minus());
+  histograms_.count_steps.upload(steps, stream);
   stream.wait();
 }
 
@@ -76,8 +84,8 @@ void Texture::load(const Block& block, const Grid& grid) {
 void Texture::prepare(int band) {
   const DeviceBand& device = bands_.at(band);
   block_->visit(band, [&]<class T>(const BandView<T>& host) {
-    const BandView<T> view{reinterpret_cast<const T*>(device.stored.data()), host.mask ? device.mask.data() : nullptr,
-                           uploaded_, host.calibration};
+    const BandView<T> view{reinterpret_cast<const T*>(device.stored.data()),
+                           host.mask ? device.mask.data() : nullptr, uploaded_, host.calibration};
     if (device.levels.data()) {
       stream_.launch(quantise_band<T>, blocks_for(padded_.cols, padded_.rows), kThreads, 0, view,
                      plan_.recipe.ranges.at(band), plan_.recipe.levels, padded_, device.levels.data());
@@ -116,7 +124,8 @@ void Texture::run(const Probe& probe, const Probe::Output* outputs, size_t histo
   }
   for (const PairWindow& window : probe.directions) {
     pass.window = window;
-    for (const HistogramSums& sums : probe.histograms) slide_histogram(pass, sums, histograms_, histogram_memory, stream_);
+    for (const HistogramSums& sums : probe.histograms)
+      slide_histogram(pass, sums, histograms_, histogram_memory, stream_);
     box_features(pass,
                  {probe.needs, outputs, int(probe.outputs.size()), &window == &probe.directions.front(),
                   &window == &probe.directions.back(), plane, features_.data()},

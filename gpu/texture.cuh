@@ -1,4 +1,5 @@
-// Texture on the GPU: for each direction of each probe, a kernel a histogram, then one for box sums and formulas.
+// Texture on the GPU: for each direction of each probe, a kernel a histogram, then one for box sums and
+// formulas.
 #pragma once
 
 #include <map>
@@ -26,14 +27,16 @@ struct Pass {
   double* histogram_sums[kSumCount - kTermCount];  // a plane for each that is needed
 
   // Sample rows for one thread to slide through: enough to pay for its first window.
-  __host__ __device__ int segment_rows() const { return divide_up(greater(48, 2 * window.anchors.rows), grid.step); }
+  __host__ __device__ int segment_rows() const {
+    return divide_up(greater(48, 2 * window.anchors.rows), grid.step);
+  }
   __host__ __device__ int segments() const { return divide_up(grid.rows, segment_rows()); }
 };
 
 struct HistogramBuffers {
-  Buffer<int64_t> count_bits;
+  Buffer<int64_t> count_bits, count_steps;  // Plan::count_bits, and from each entry to the next
   Buffer<uint16_t> bins;
-  Buffer<uint32_t> counts;
+  Buffer<std::byte> counts;
 };
 
 // `memory` bounds the histograms that do not fit in shared memory.

@@ -16,7 +16,13 @@ __device__ __forceinline__ float warp_reduce(float value, Combine combine) {
   return value;
 }
 __device__ __forceinline__ float warp_min(float value) {
+#if __CUDA_ARCH__ >= 800
+  // One instruction on integers, which order like floats once the negative ones are mirrored.
+  const auto mirrored = [](int bits) { return bits ^ ((bits >> 31) & INT32_MAX); };
+  return __int_as_float(mirrored(__reduce_min_sync(kAllLanes, mirrored(__float_as_int(value)))));
+#else
   return warp_reduce(value, [](float a, float b) { return fminf(a, b); });
+#endif
 }
 __device__ __forceinline__ float warp_max(float value) { return -warp_min(-value); }
 __device__ __forceinline__ float warp_sum(float value) {

@@ -29,3 +29,9 @@ file(READ ${legend_file} cloud_legend)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${legend_file})
 configure_file(training/cloud_legend.h.in cloud_legend.h @ONLY)
 target_include_directories(nephos_otb PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# In a folder of its own, because ITK loads everything on ITK_AUTOLOAD_PATH.
+add_library(nephos_learning_model MODULE learning_model.cpp)
+target_link_libraries(nephos_learning_model PRIVATE nephos_otb)
+target_link_options(nephos_learning_model PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
+set_target_properties(nephos_learning_model PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/otb/plugins)

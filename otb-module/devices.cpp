@@ -18,7 +18,8 @@ std::vector<Engine> gpu_engines(double core_seconds, const EngineMakers& make, c
   const gpu::Availability found = gpu::availability();
   if (found.devices == 0) fail(found.reason);
   // Each further GPU must save more than it takes to start.
-  const int devices = int(std::clamp<double>(std::sqrt(core_seconds / kCoresPerGpu / kGpuStartSeconds), 1, found.devices));
+  const int devices = int(std::clamp<double>(
+      std::sqrt(greater(core_seconds, 0.0) / kCoresPerGpu / kGpuStartSeconds), 1, found.devices));
   std::vector<Engine> engines;
   std::string names, failure;
   for (int device = 0; device < found.devices && int(engines.size()) < 2 * devices; ++device) {
@@ -42,7 +43,8 @@ double cpu_cost(const Recipe& recipe) {
   double nanoseconds = double(recipe.features.size());
   for (const Probe& probe : Plan(recipe).probes) {
     for (const PairWindow& window : probe.directions) {
-      nanoseconds += 4 + double(probe.outputs.size()) + double(probe.histograms.size()) * (8 + 0.5 * window.anchors.rows);
+      nanoseconds += 4 + double(probe.outputs.size()) +
+                     double(probe.histograms.size()) * (8 + 0.5 * window.anchors.rows);
     }
   }
   return nanoseconds * 1e-9;
@@ -50,10 +52,11 @@ double cpu_cost(const Recipe& recipe) {
 
 double cpu_cost(const Model& model) {
   const double evaluated = model.pattern_count() * std::clamp(model.sigma * model.sigma, 0.05, 1.0);
-  return cpu_cost(model.recipe) + (40 + evaluated * (model.dimensions() + 10) / 80) * 1e-9;
+  return cpu_cost(model.recipe) + (40 + evaluated * (model.coordinates() + 10) / 80) * 1e-9;
 }
 
-std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make, const Log& log) {
+std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
+                                 const Log& log) {
   std::string why;
   if (device == Device::kAuto && core_seconds / cpu::thread_count() < kGpuStartSeconds) {
     why = ": the job is too small to pay for starting a GPU";

@@ -22,6 +22,7 @@ struct EngineMakers {
 };
 
 // Engines for a job that would take one core `core_seconds`. The log says which, and why.
-std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make, const Log& log);
+std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
+                                 const Log& log);
 
 }  // namespace nephos

@@ -7,17 +7,21 @@
 
 namespace nephos {
 
-// The first driver that writes files with this one's extension. `kind` is GDAL_DCAP_RASTER or GDAL_DCAP_VECTOR.
+// The first driver that writes files with this one's extension. `kind` is GDAL_DCAP_RASTER or
+// GDAL_DCAP_VECTOR.
 inline GDALDriver* driver_for(const std::filesystem::path& file, const char* kind) {
   const GdalErrors registered;
   const std::string extension = file.extension().string();
   GDALDriverManager& drivers = *GetGDALDriverManager();
   // A VRT would point to the intermediate file, which does not stay.
-  for (int i = 0; !extension.empty() && !EQUAL(extension.c_str(), ".vrt") && i < drivers.GetDriverCount(); ++i) {
+  for (int i = 0; !extension.empty() && !EQUAL(extension.c_str(), ".vrt") && i < drivers.GetDriverCount();
+       ++i) {
     GDALDriver* driver = drivers.GetDriver(i);
-    const bool writes = driver->GetMetadataItem(GDAL_DCAP_CREATE) || driver->GetMetadataItem(GDAL_DCAP_CREATECOPY);
+    const bool writes =
+        driver->GetMetadataItem(GDAL_DCAP_CREATE) || driver->GetMetadataItem(GDAL_DCAP_CREATECOPY);
     const CPLStringList extensions(CSLTokenizeString(driver->GetMetadataItem(GDAL_DMD_EXTENSIONS)));
-    if (writes && driver->GetMetadataItem(kind) && extensions.FindString(extension.c_str() + 1) >= 0) return driver;
+    if (writes && driver->GetMetadataItem(kind) && extensions.FindString(extension.c_str() + 1) >= 0)
+      return driver;
   }
   fail("Cannot write ", file.string(), ": no format is known for the extension '", extension, "'");
 }

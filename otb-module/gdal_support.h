@@ -47,7 +47,9 @@ class GdalErrors {
 class CacheLimit {
  public:
   // A quarter of the memory allowed; the rest is for buffers.
-  explicit CacheLimit(size_t memory) { GDALSetCacheMax64(std::min(previous_, GIntBig(std::max(memory / 4, size_t{24} << 20)))); }
+  explicit CacheLimit(size_t memory) {
+    GDALSetCacheMax64(std::min(previous_, GIntBig(std::max(memory / 4, size_t{24} << 20))));
+  }
   CacheLimit(const CacheLimit&) = delete;
   CacheLimit& operator=(const CacheLimit&) = delete;
   ~CacheLimit() { GDALSetCacheMax64(previous_); }
@@ -57,9 +59,11 @@ class CacheLimit {
 };
 
 // `kinds` is GDAL_OF_RASTER, GDAL_OF_VECTOR or both.
-inline GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kinds, CSLConstList options = nullptr) {
+inline GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kinds,
+                                         CSLConstList options = nullptr) {
   const GdalErrors errors;
-  GDALDatasetUniquePtr dataset(GDALDataset::Open(name.c_str(), kinds | GDAL_OF_VERBOSE_ERROR, nullptr, options));
+  GDALDatasetUniquePtr dataset(
+      GDALDataset::Open(name.c_str(), kinds | GDAL_OF_VERBOSE_ERROR, nullptr, options));
   errors.require(dataset != nullptr, "Cannot open ", name);
   return dataset;
 }

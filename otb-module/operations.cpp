@@ -17,7 +17,8 @@ namespace {
 std::map<std::string, std::string> recipe_metadata(const Recipe& recipe) {
   std::map<std::string, std::string> items{{"NEPHOS_LEVELS", text(recipe.levels)}};
   std::string& features = items["NEPHOS_FEATURES"];
-  for (const Feature& feature : recipe.features) features += text(features.empty() ? "" : " ", feature.name());
+  for (const Feature& feature : recipe.features)
+    features += text(features.empty() ? "" : " ", feature.name());
   for (const auto& [band, range] : recipe.ranges) {
     items[text("NEPHOS_RANGE_B", band)] = text(exact_text(range.low), " ", exact_text(range.high));
   }
@@ -25,25 +26,30 @@ std::map<std::string, std::string> recipe_metadata(const Recipe& recipe) {
 }
 
 Engine engine_of(std::shared_ptr<Extractor> extractor) {
-  return [extractor = std::move(extractor)](const Block& block, const Grid& grid, std::span<void* const> layers) {
+  return [extractor = std::move(extractor)](const Block& block, const Grid& grid,
+                                            std::span<void* const> layers) {
     extractor->extract(block, grid, static_cast<float*>(layers[0]));
   };
 }
 
 Engine engine_of(std::shared_ptr<Classifier> classifier) {
-  return [classifier = std::move(classifier)](const Block& block, const Grid& grid, std::span<void* const> layers) {
+  return [classifier = std::move(classifier)](const Block& block, const Grid& grid,
+                                              std::span<void* const> layers) {
     std::vector<uint16_t> unwanted(layers[kClassesLayer] ? 0 : grid.size());
-    classifier->classify(block, grid.extent(),
-                         {layers[kClassesLayer] ? static_cast<uint16_t*>(layers[kClassesLayer]) : unwanted.data(),
-                          static_cast<float*>(layers[kConfidenceLayer]), static_cast<float*>(layers[kProbabilitiesLayer])});
+    classifier->classify(
+        block, grid.extent(),
+        {layers[kClassesLayer] ? static_cast<uint16_t*>(layers[kClassesLayer]) : unwanted.data(),
+         static_cast<float*>(layers[kConfidenceLayer]), static_cast<float*>(layers[kProbabilitiesLayer])});
   };
 }
 
 // Classifies a margin too, so that the filter does not depend on the blocks.
 Engine with_majority(Engine classify, const MapOptions& options, const std::vector<Layer>& layers) {
   if (options.majority == 0) return classify;
-  return [=, buffers = std::vector<std::vector<std::byte>>(layers.size())](const Block& block, const Grid& grid, std::span<void* const> out) mutable {
-    const Rect rect = grid.extent(), wider = rect.padded({options.majority, options.majority}).cropped(block.rect);
+  return [=, buffers = std::vector<std::vector<std::byte>>(layers.size())](
+             const Block& block, const Grid& grid, std::span<void* const> out) mutable {
+    const Rect rect = grid.extent(),
+               wider = rect.padded({options.majority, options.majority}).cropped(block.rect);
     std::vector<void*> unfiltered(out.size());
     for (size_t i = 0; i < out.size(); ++i) {
       buffers[i].resize(out[i] ? wider.area() * layers[i].bytes_per_pixel() : 0);
@@ -51,13 +57,15 @@ Engine with_majority(Engine classify, const MapOptions& options, const std::vect
     }
     classify(block, Grid::of(wider), unfiltered);
     if (out[kClassesLayer]) {
-      majority_filter(static_cast<uint16_t*>(unfiltered[kClassesLayer]), wider, options.majority, uint16_t(layers[kClassesLayer].nodata), rect,
+      majority_filter(static_cast<uint16_t*>(unfiltered[kClassesLayer]), wider, options.majority,
+                      uint16_t(layers[kClassesLayer].nodata), rect,
                       static_cast<uint16_t*>(out[kClassesLayer]));
     }
     for (const size_t i : {kConfidenceLayer, kProbabilitiesLayer}) {
       for (size_t row = 0; out[i] && row < layers[i].band_names.size() * rect.rows; ++row) {
         const float* from = static_cast<float*>(unfiltered[i]) + row / rect.rows * wider.area();
-        std::copy_n(from + wider.index(rect.x, rect.y + int(row % rect.rows)), rect.cols, static_cast<float*>(out[i]) + row * rect.cols);
+        std::copy_n(from + wider.index(rect.x, rect.y + int(row % rect.rows)), rect.cols,
+                    static_cast<float*>(out[i]) + row * rect.cols);
       }
     }
   };
@@ -67,9 +75,12 @@ Engine with_majority(Engine classify, const MapOptions& options, const std::vect
 
 Range RangeChoice::resolve(std::optional<Range> automatic, int band) const {
   const double given = low.value_or(high.value_or(0));
-  const Range found = automatic.value_or(Range{given, given}), range{low.value_or(found.low), high.value_or(found.high)};
+  const Range found = automatic.value_or(Range{given, given}),
+              range{low.value_or(found.low), high.value_or(found.high)};
   const bool ascending = range.low < range.high || (range.low == range.high && !complete());
-  if (!ascending) fail("The range of band ", band, " would run from ", range.low, " to ", range.high, ": its minimum must be below its maximum");
+  if (!ascending)
+    fail("The range of band ", band, " would run from ", range.low, " to ", range.high,
+         ": its minimum must be below its maximum");
   return range;
 }
 
@@ -97,7 +108,8 @@ void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice) {
   for (const int band : bands) recipe.ranges[band] = choice.resolve(samplers[band].range(), band);
 }
 
-Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device, const Log& log) {
+Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device,
+                            const Log& log) {
   Layer features;
   for (const Feature& feature : recipe.features) features.band_names.push_back(feature.name());
   features.metadata = recipe_metadata(recipe);
@@ -108,14 +120,16 @@ Operation texture_operation(const Recipe& recipe, int step, const Source& source
 
   // No GPU helps while the CPU keeps up with the disk, at about 2 ns a value.
   const double writing = 2e-9 * double(recipe.features.size()) * cpu::thread_count();
-  operation.engines = make_engines(device, samples * (step * cpu_cost(recipe) - writing),
-                                   {[&] { return engine_of(cpu::make_extractor(recipe)); },
-                                    [&](int index) { return engine_of(gpu::make_extractor(recipe, {.device = index})); }},
-                                   log);
+  operation.engines =
+      make_engines(device, samples * (step * cpu_cost(recipe) - writing),
+                   {[&] { return engine_of(cpu::make_extractor(recipe)); },
+                    [&](int index) { return engine_of(gpu::make_extractor(recipe, {.device = index})); }},
+                   log);
   return operation;
 }
 
-Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device, const Log& log) {
+Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device,
+                             const Log& log) {
   Layer classes{{"class"}, {}, double(model.nodata_code()), recipe_metadata(model.recipe)}, probabilities;
   for (const PatternClass& each : model.classes) {
     classes.legend.push_back({each.code, each.name, each.colour});
@@ -129,12 +143,19 @@ Operation classify_operation(const Model& model, MapOptions options, double pixe
     classes.legend.push_back({code, "Unknown", {0, 0, 0}});
   }
   const std::vector<Layer> layers{classes, {{"confidence"}, {}, NAN, {}}, probabilities};
-  const auto engine = [&](std::unique_ptr<Classifier> classifier) { return with_majority(engine_of(std::move(classifier)), options, layers); };
+  const auto engine = [&](std::unique_ptr<Classifier> classifier) {
+    return with_majority(engine_of(std::move(classifier)), options, layers);
+  };
   const Radius reach = model.recipe.reach();
-  return {model.recipe.bands(), {reach.x + options.majority, reach.y + options.majority}, 1, layers,
+  return {model.recipe.bands(),
+          {reach.x + options.majority, reach.y + options.majority},
+          1,
+          layers,
           make_engines(device, pixels * cpu_cost(model),
                        {[&] { return engine(cpu::make_classifier(model, options.rejection)); },
-                        [&](int index) { return engine(gpu::make_classifier(model, options.rejection, {.device = index})); }},
+                        [&](int index) {
+                          return engine(gpu::make_classifier(model, options.rejection, {.device = index}));
+                        }},
                        log)};
 }
 
@@ -143,9 +164,11 @@ Model read_model(const std::string& path) {
   std::error_code error;
   const uintmax_t size = std::filesystem::file_size(path, error);
   if (error) fail("Cannot open the model ", path, ": ", error.message());
-  if (size > kLargestModel) fail("Cannot use the model ", path, ": it is larger than ", kLargestModel >> 20, " MiB");
+  if (size > kLargestModel)
+    fail("Cannot use the model ", path, ": it is larger than ", kLargestModel >> 20, " MiB");
   std::string json(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(json.data(), std::ssize(json))) fail("Cannot open the model ", path, ": ", std::strerror(errno));
+  if (!std::ifstream(path, std::ios::binary).read(json.data(), std::ssize(json)))
+    fail("Cannot open the model ", path, ": ", std::strerror(errno));
   try {
     return model_from_json(json);
   } catch (const std::runtime_error& cause) {
@@ -155,8 +178,9 @@ Model read_model(const std::string& path) {
 
 void require_fit(const Model& model, const Source& source) {
   if (source.band_count != model.image_bands && source.band_count - source.alpha_bands != model.image_bands) {
-    fail("The model was trained on images of ", model.image_bands, model.image_bands == 1 ? " band" : " bands", ", but ",
-         source.name, " has ", source.band_count, "; choose bands with a name like 'scene.tif?&bands=1'");
+    fail("The model was trained on images of ", model.image_bands,
+         model.image_bands == 1 ? " band" : " bands", ", but ", source.name, " has ", source.band_count,
+         "; choose bands with a name like 'scene.tif?&bands=1'");
   }
 }
 

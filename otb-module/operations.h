@@ -36,7 +36,8 @@ struct TextureChoices {
 // Sets the recipe's ranges, reading the whole source unless `choice` is complete.
 void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice);
 
-Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device, const Log& log);
+Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device,
+                            const Log& log);
 
 enum ClassifyLayer { kClassesLayer, kConfidenceLayer, kProbabilitiesLayer };
 struct MapOptions {
@@ -45,7 +46,8 @@ struct MapOptions {
   int majority = 0;     // the radius of a majority filter on the labels
 };
 // `pixels` is the size of the whole job.
-Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device, const Log& log);
+Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device,
+                             const Log& log);
 
 Model read_model(const std::string& path);
 void require_fit(const Model& model, const Source& source);

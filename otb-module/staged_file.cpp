@@ -28,7 +28,8 @@ void replace_entry(const StagedFile* old_value, const StagedFile* new_value) {
 }  // namespace
 
 StagedFile::StagedFile(const fs::path& destination)
-    : destination_(fs::weakly_canonical(fs::absolute(destination))), folder_(destination_.parent_path() / ".nephos-XXXXXX") {
+    : destination_(fs::weakly_canonical(fs::absolute(destination))),
+      folder_(destination_.parent_path() / ".nephos-XXXXXX") {
   if (fs::exists(destination_) && !fs::is_regular_file(destination_)) {
     fail("Cannot write ", destination.string(), ": it is not a regular file");
   }
@@ -39,7 +40,8 @@ StagedFile::StagedFile(const fs::path& destination)
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction current {};
     sigaction(signal, nullptr, &current);
-    if (current.sa_handler == SIG_DFL) std::signal(signal, clean_up_and_die);  // a host program's own handler stays
+    if (current.sa_handler == SIG_DFL)
+      std::signal(signal, clean_up_and_die);  // a host program's own handler stays
   }
 }
 
@@ -68,7 +70,8 @@ void StagedFile::write(std::string_view contents) const {
 }
 
 void StagedFile::commit() const {
-  for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf"}) fs::remove(destination_.string() + suffix);
+  for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf"})
+    fs::remove(destination_.string() + suffix);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     const fs::path& file = entry.path();
     if (file == path_ || file.string().starts_with(scratch_path_)) continue;

@@ -36,13 +36,14 @@ struct Shape {
 };
 
 // How far rounding can move a squared distance d² from a query of the given length, when it is expanded as
-// |q − o|² − 2(q − o)·(p − o) + |p − o|² around a point o at distance `arm` from the query; arm is 0 for plain
-// differences. The first term is the rounding of q and p to float32, with |p| ≤ |q| + d. The second is that
-// of a sum of products (Higham, Accuracy and Stability of Numerical Algorithms, section 3.1), whose terms add
-// up to at most (2 arm + d)² in magnitude.
+// |q − o|² − 2(q − o)·(p − o) + |p − o|² around a point o at distance `arm` from the query; arm is 0 for
+// plain differences. The first term is the rounding of q and p to float32, with |p| ≤ |q| + d. The second is
+// that of a sum of products (Higham, Accuracy and Stability of Numerical Algorithms, section 3.1), whose
+// terms add up to at most (2 arm + d)² in magnitude.
 NEPHOS_INLINE float distance_error(Shape shape, float length, float arm, float d) {
   const float magnitude = 2 * arm + d;
-  return kRoundoff * (2.1F * (d + 1) * (2 * length + d) + float(shape.dimensions + 8) * magnitude * magnitude);
+  return kRoundoff *
+         (2.1F * (d + 1) * (2 * length + d) + float(shape.dimensions + 8) * magnitude * magnitude);
 }
 
 // How far, in bits, rounding can move the density of any class that matters, or a bound on it. `nearest` is
@@ -70,12 +71,15 @@ struct Tally {
 };
 
 // Errors of e bits in opposite directions change a ratio by 4^e, which is at most 1 + 2e up to e = ½.
-NEPHOS_INLINE bool label_is_certain(Tally t) { return (t.error < 0.5F) & (t.rival * (1 + 2 * t.error) < t.best); }
+NEPHOS_INLINE bool label_is_certain(Tally t) {
+  return (t.error < 0.5F) & (t.rival * (1 + 2 * t.error) < t.best);
+}
 
 // They move a posterior p by at most (4^e − 1)·p(1 − p), and no class has a larger p(1 − p) than the winner's
 // ¼ or 1 − p. What was dropped moves it by at most its share of the total.
 NEPHOS_INLINE bool posteriors_are_close(Tally t) {
-  const float growth = 1.39F * t.error * (1 + 2 * t.error), doubt = lesser(0.25F, 1.00001F - t.best / t.total);
+  const float growth = 1.39F * t.error * (1 + 2 * t.error),
+              doubt = lesser(0.25F, 1.00001F - t.best / t.total);
   return growth * doubt + (1 + growth) * t.dropped / t.total < 9e-4F;
 }
 

@@ -21,11 +21,12 @@ int Model::nodata_code() const {
 void Model::standardise() {
   centre.clear();
   scale.clear();
-  for (int d = 0; d < dimensions(); ++d) {
+  std::vector<float> all;
+  for (const PatternClass& each : classes)
+    std::ranges::copy(projection.apply(each.patterns, dimensions()), std::back_inserter(all));
+  for (int d = 0; d < coordinates(); ++d) {
     std::vector<double> values;
-    for (const PatternClass& each : classes) {
-      for (size_t at = d; at < each.patterns.size(); at += dimensions()) values.push_back(each.patterns[at]);
-    }
+    for (size_t at = d; at < all.size(); at += coordinates()) values.push_back(all[at]);
     double sum = 0, squares = 0;
     for (const double value : values) sum += value;
     const double mean = sum / double(values.size());
@@ -44,12 +45,13 @@ void Model::validate() const {
   require_between("The number of patterns", pattern_count(), 1, kMaxPatterns);
   require_between("Sigma", sigma, kMinSigma, kMaxSigma);
   require_between("A feature's band", recipe.bands().back(), 1, image_bands);
-  if (int(centre.size()) != dimensions() || int(scale.size()) != dimensions()) {
-    fail("Each feature needs one centre and one scale");
-  }
-  for (int d = 0; d < dimensions(); ++d) {
-    require_between("A feature's centre", centre[d], -1e39, 1e39);
-    require_between("A feature's scale", scale[d], 1e-60, 1e60);
+  require_between("The number of coordinates", coordinates(), 1, dimensions());
+  if (int(centre.size()) != coordinates() || int(scale.size()) != coordinates())
+    fail("Each coordinate needs one centre and one scale");
+  for (const double weight : projection.axes) require_between("A projection's weight", weight, -1e100, 1e100);
+  for (int d = 0; d < coordinates(); ++d) {
+    require_between("A centre", centre[d], -1e39, 1e39);
+    require_between("A scale", scale[d], 1e-60, 1e60);
   }
   int previous = -1;
   for (const PatternClass& each : classes) {
@@ -57,7 +59,8 @@ void Model::validate() const {
     require_between("A prior", each.prior, 1e-9, 1e9);
     if (each.code <= previous) fail("Class codes must ascend, but ", each.code, " follows ", previous);
     if (each.patterns.empty()) fail("Class ", each.code, " has no pattern");
-    if (!std::ranges::all_of(each.patterns, finite)) fail("Class ", each.code, " has a pattern that is not finite");
+    if (!std::ranges::all_of(each.patterns, finite))
+      fail("Class ", each.code, " has a pattern that is not finite");
     previous = each.code;
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/colour.h"
+#include "core/pnn/projection.h"
 #include "core/texture/recipe.h"
 
 namespace nephos {
@@ -30,20 +31,22 @@ struct PatternClass {
 struct Model {
   int image_bands = 1;  // of the training images
   Recipe recipe;
-  std::vector<double> centre, scale;  // distances are taken between (feature − centre) / scale
+  Projection projection;              // from features to coordinates
+  std::vector<double> centre, scale;  // distances are taken between (coordinate − centre) / scale
   double sigma = 1;
-  // The natural logarithm of Σ prior × mean kernel, with priors that add up to 1, that 99% of held-out training
-  // pixels reached. A pixel below it is unlike any pattern.
+  // The natural logarithm of Σ prior × mean kernel, with priors that add up to 1, that 99% of held-out
+  // training pixels reached. A pixel below it is unlike any pattern.
   double familiar_density = 0;
   std::vector<PatternClass> classes;  // by ascending code
 
   int dimensions() const { return int(recipe.features.size()); }
+  int coordinates() const { return projection.outputs(dimensions()); }
   int pattern_count(const PatternClass& of) const { return int(of.patterns.size() / dimensions()); }
   int pattern_count() const;
   // The label of unclassified pixels: 0, unless that is a class.
   int nodata_code() const;
 
-  // Sets centre and scale to the patterns' mean and standard deviation; a constant feature gets scale 1.
+  // Sets centre and scale to the patterns' mean and standard deviation; a constant gets scale 1.
   void standardise();
   void validate() const;
 };

@@ -14,7 +14,8 @@ constexpr int kVersion = 1;
 // The library's own conversion would truncate 2.7 and wrap 2^32.
 int whole(const Json& object, const char* key) {
   const Json& value = object.at(key);
-  if (!value.is_number_integer() || value.get<int64_t>() != value.get<int>()) fail("'", key, "' is not a whole number");
+  if (!value.is_number_integer() || value.get<int64_t>() != value.get<int>())
+    fail("'", key, "' is not a whole number");
   return value.get<int>();
 }
 
@@ -24,15 +25,27 @@ const Json& list(const Json& object, const char* key) {
   return value;
 }
 
-PatternClass class_from(const Json& json, size_t dimensions) {
-  PatternClass read{whole(json, "code"), json.at("name"), parse_colour(json.at("colour")), json.at("prior"), {}};
-  for (const Json& pattern : list(json, "patterns")) {
-    if (!pattern.is_array() || pattern.size() != dimensions) {
-      fail("A pattern of class ", read.code, " does not have ", dimensions, " values");
-    }
-    for (const Json& value : pattern) read.patterns.push_back(float(value.get<double>()));
+template <class T>
+std::vector<T> rows_from(const Json& rows, size_t width, std::string_view what) {
+  std::vector<T> values;
+  for (const Json& row : rows) {
+    if (!row.is_array() || row.size() != width) fail(what, " does not have ", width, " values");
+    for (const Json& value : row) values.push_back(T(value.get<double>()));
   }
-  return read;
+  return values;
+}
+
+template <class T>
+Json to_rows(const std::vector<T>& values, int width) {
+  Json rows = Json::array();
+  for (auto row = values.begin(); row != values.end(); row += width)
+    rows.push_back(std::vector<T>(row, row + width));
+  return rows;
+}
+
+PatternClass class_from(const Json& json, size_t dimensions) {
+  return {whole(json, "code"), json.at("name"), parse_colour(json.at("colour")), json.at("prior"),
+          rows_from<float>(list(json, "patterns"), dimensions, "A pattern")};
 }
 
 Model model_from(const Json& json) {
@@ -48,15 +61,17 @@ Model model_from(const Json& json) {
   for (const Json& range : list(json, "ranges")) {
     model.recipe.ranges[whole(range, "band")] = {range.at("min"), range.at("max")};
   }
-  for (const Json& feature : list(json, "features")) {
-    const std::string name = feature.at("name");
+  for (const std::string name : list(json, "features")) {
     const Feature parsed = parse_features({name}).front();
     if (parsed.name() != name) fail("'", name, "' is not the full name of one feature");
     model.recipe.features.push_back(parsed);
-    model.centre.push_back(feature.at("centre"));
-    model.scale.push_back(feature.at("scale"));
   }
-  for (const Json& each : list(json, "classes")) model.classes.push_back(class_from(each, model.dimensions()));
+  model.projection.axes =
+      rows_from<double>(list(json, "projection"), model.dimensions() + 1, "An axis of the projection");
+  list(json, "centre").get_to(model.centre);
+  list(json, "scale").get_to(model.scale);
+  for (const Json& each : list(json, "classes"))
+    model.classes.push_back(class_from(each, model.dimensions()));
   model.validate();
   return model;
 }
@@ -64,25 +79,26 @@ Model model_from(const Json& json) {
 }  // namespace
 
 std::string to_json(const Model& model) {
-  Json json{{"format", kFormat},           {"version", kVersion},     {"image_bands", model.image_bands},
-            {"levels", model.recipe.levels}, {"ranges", Json::array()}, {"sigma", model.sigma}, {"familiar_density", model.familiar_density}};
+  Json json{{"format", kFormat},
+            {"version", kVersion},
+            {"image_bands", model.image_bands},
+            {"levels", model.recipe.levels},
+            {"ranges", Json::array()},
+            {"sigma", model.sigma},
+            {"familiar_density", model.familiar_density}};
   for (const auto& [band, range] : model.recipe.ranges) {
     json["ranges"].push_back({{"band", band}, {"min", range.low}, {"max", range.high}});
   }
-  for (int d = 0; d < model.dimensions(); ++d) {
-    json["features"].push_back(
-        {{"name", model.recipe.features[d].name()}, {"centre", model.centre[d]}, {"scale", model.scale[d]}});
-  }
+  for (const Feature& feature : model.recipe.features) json["features"].push_back(feature.name());
+  json["projection"] = to_rows(model.projection.axes, model.dimensions() + 1);
+  json["centre"] = model.centre;
+  json["scale"] = model.scale;
   for (const PatternClass& each : model.classes) {
-    Json patterns;
-    for (auto row = each.patterns.begin(); row != each.patterns.end(); row += model.dimensions()) {
-      patterns.push_back(std::vector<float>(row, row + model.dimensions()));
-    }
     json["classes"].push_back({{"code", each.code},
                                {"name", each.name},
                                {"colour", hex(each.colour)},
                                {"prior", each.prior},
-                               {"patterns", patterns}});
+                               {"patterns", to_rows(each.patterns, model.dimensions())}});
   }
   return json.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
 }

@@ -7,7 +7,7 @@
 namespace nephos {
 
 Network::Network(const Model& model, const Rejection& rejection)
-    : dimensions(model.dimensions()),
+    : dimensions(model.coordinates()),
       classes(int(model.classes.size())),
       patterns(model.pattern_count()),
       class_start{0},
@@ -24,10 +24,11 @@ Network::Network(const Model& model, const Rejection& rejection)
   for (const double scale : scale_) gain.push_back(std::sqrt(std::numbers::log2e / 2) / (sigma_ * scale));
   for (const PatternClass& each : model.classes) {
     const int count = model.pattern_count(each);
-    for (size_t at = 0; at < each.patterns.size(); ++at) {
+    const std::vector<float> projected = model.projection.apply(each.patterns, model.dimensions());
+    for (size_t at = 0; at < projected.size(); ++at) {
       const size_t d = at % dimensions, pattern = class_start.back() + at / dimensions;
-      points.push_back(kernel_units(each.patterns[at], centre[d], gain[d]));
-      scores_[d * patterns + pattern] = (each.patterns[at] - centre[d]) / scale_[d];
+      points.push_back(kernel_units(projected[at], centre[d], gain[d]));
+      scores_[d * patterns + pattern] = (projected[at] - centre[d]) / scale_[d];
     }
     class_start.push_back(class_start.back() + count);
     codes.push_back(each.code);
@@ -64,7 +65,8 @@ Network::Outcome Network::posteriors(std::span<const float> features, std::span<
 
   // Equal densities summed in different orders differ in their last bits, and are still a tie.
   const double winning = std::ranges::max(out) * (1 - 1e-12);
-  return {int(std::ranges::find_if(out, [winning](double p) { return p >= winning; }) - out.begin()), std::log(total) - nearest / width};
+  return {int(std::ranges::find_if(out, [winning](double p) { return p >= winning; }) - out.begin()),
+          std::log(total) - nearest / width};
 }
 
 void Network::classify_exactly(std::span<const float> features, const Classification& out, size_t pixel,
@@ -72,7 +74,8 @@ void Network::classify_exactly(std::span<const float> features, const Classifica
   const bool valid = std::ranges::none_of(features, [](float value) { return std::isnan(value); });
   std::vector<double> shares(valid ? classes : 0);
   const auto [winner, log_density] = valid ? posteriors(features, shares) : Outcome{};
-  const bool unknown = valid && (shares[winner] < rejection.min_confidence || log_density < familiar_density_);
+  const bool unknown =
+      valid && (shares[winner] < rejection.min_confidence || log_density < familiar_density_);
   out.labels[pixel] = !valid ? nodata_code : unknown ? rejection.code : codes[winner];
   if (out.confidence) out.confidence[pixel] = valid ? float(shares[winner]) : NAN;
   if (!out.probabilities) return;

@@ -20,6 +20,8 @@ struct Rejection {
   bool active() const { return min_confidence > 0 || novel; }
 };
 
+// Its features are the model's coordinates: back ends apply the projection first.
+//
 // The fast paths work in kernel units, in which a pattern p adds 2^−(|q − p|² + bias) to its class's density
 // at q. The bias, which is never negative, carries the class's prior and size.
 class Network {
@@ -38,8 +40,12 @@ class Network {
   // Only queries whose coordinates are smaller take the float32 paths, which therefore never overflow.
   float tame = 1e6F;
 
-  bool needs_posteriors(const Classification& out) const { return out.confidence || out.probabilities || rejection.active(); }
-  bounds::Demands demands(bool posteriors) const { return {posteriors, float(rejection.min_confidence), familiar_score_}; }
+  bool needs_posteriors(const Classification& out) const {
+    return out.confidence || out.probabilities || rejection.active();
+  }
+  bounds::Demands demands(bool posteriors) const {
+    return {posteriors, float(rejection.min_confidence), familiar_score_};
+  }
 
   struct Outcome {
     int winner;          // a class's index

@@ -15,7 +15,8 @@ void RangeSampler::add(const Block& block, int band, int image) {
     for (int y = rect.y; y < rect.bottom(); ++y) {
       uint64_t rank = scramble(uint64_t(image) << 32 | uint64_t(y)) + kGolden * rect.x;
       for (int x = rect.x; x < rect.right(); ++x, rank += kGolden) {
-        if (rank > limit) [[likely]] continue;
+        if (rank > limit) [[likely]]
+          continue;
         if (const double value = view(x, y); !std::isnan(value)) keep({rank, value});
         limit = limit_;
       }

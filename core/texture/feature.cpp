@@ -17,7 +17,8 @@ std::vector<const Statistic*> statistics_named(std::string_view name) {
     if (name.starts_with(statistic.family())) siblings += text(siblings.empty() ? "" : ", ", statistic.name);
   }
   if (!named.empty()) return named;
-  if (name.find(',') != std::string_view::npos) fail("Separate features with spaces, not commas: '", name, "'");
+  if (name.find(',') != std::string_view::npos)
+    fail("Separate features with spaces, not commas: '", name, "'");
   fail("Unknown feature '", name, "': use ",
        siblings.empty() ? "stats, glcm, gldv, sadh, family.statistic, all or pixel" : siblings);
 }

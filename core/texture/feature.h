@@ -49,7 +49,8 @@ Radius parse_radius(std::string_view word);
 Directions parse_directions(std::string_view word);
 
 // In the order asked for; within a word by statistic, then band, radius and offset.
-std::vector<Feature> parse_features(const std::vector<std::string>& words, const FeatureDefaults& defaults = {});
+std::vector<Feature> parse_features(const std::vector<std::string>& words,
+                                    const FeatureDefaults& defaults = {});
 
 std::vector<std::string> default_feature_names();
 

@@ -27,11 +27,13 @@ void SparseCounts::add_each(const uint32_t* bins, int count) {
 
 // Levels are counted from 1 here, so that an invalid one needs no branch.
 PointTexture::Scratch::Scratch(int levels) : pairs(size_t(levels + 1) * (levels + 1)) {
-  for (size_t h = 0; h < histograms.size(); ++h) histograms[h] = SparseCounts(bin_count(Histogram(h), levels));
+  for (size_t h = 0; h < histograms.size(); ++h)
+    histograms[h] = SparseCounts(bin_count(Histogram(h), levels));
 }
 
 PointTexture::PointTexture(const Recipe& recipe, Mode mode) : plan_(recipe), mode_(mode) {
-  // A stride rounds up the pairs across and down; in a thin window that can add a whole row to each direction.
+  // A stride rounds up the pairs across and down; in a thin window that can add a whole row to each
+  // direction.
   if (mode == Mode::kSketch) plan_.count_bits = count_bits_table(2 * 4 * (kSketchPairs + 4 * kMaxRadius));
 }
 
@@ -48,7 +50,8 @@ int PointTexture::stride(const Probe& probe, const PairWindow& window) const {
   return int(std::ceil(std::sqrt(double(window.anchors.area() * probe.directions.size()) / kSketchPairs)));
 }
 
-void PointTexture::count_pairs(const Probe& probe, size_t direction, int x, int y, SparseCounts& pairs) const {
+void PointTexture::count_pairs(const Probe& probe, size_t direction, int x, int y,
+                               SparseCounts& pairs) const {
   const cpu::LevelPlane& plane = planes_.at(probe.band);
   const PairWindow& window = probe.directions[direction];
   const int step = stride(probe, window), base = plan_.recipe.levels + 1;
@@ -57,11 +60,26 @@ void PointTexture::count_pairs(const Probe& probe, size_t direction, int x, int 
   const int top = window.anchors.y + lesser(step * int(direction * 3 % 4) / 4, window.anchors.rows - 1);
   const int count = divide_up(window.anchors.right() - left, step);
   std::array<uint32_t, 2 * kMaxRadius + 1> bins;  // NOLINT(*-member-init): filled before it is read
+  // Where pairs far outnumber bins, plain increments are cheaper; four copies keep equal neighbours from
+  // waiting.
+  const size_t bin_count = size_t(base) * base;
+  std::vector<uint32_t> copies(step == 1 && window.anchors.area() > 8 * bin_count ? 4 * bin_count : 0);
   for (int row = y + top; row < y + window.anchors.bottom(); row += step) {
     const Level* a = plane.right_from(x + left, row);
     const Level* b = plane.right_from(x + left + window.offset.dx, row + window.offset.dy);
-    for (ptrdiff_t i = 0; i < count; ++i) bins[i] = (a[i * step] + 1) * base + b[i * step] + 1;
-    pairs.add_each(bins.data(), count);
+    const auto find_bins = [&](auto stride) {
+      for (ptrdiff_t i = 0; i < count; ++i)
+        bins[i] = int32_t(Level(a[i * stride] + 1)) * Level(base) + Level(b[i * stride] + 1);
+    };
+    step == 1 ? find_bins(std::integral_constant<int, 1>()) : find_bins(step);
+    const int whole = copies.empty() ? 0 : count / 4 * 4;
+    for (int i = 0; i < whole; i += 4) {
+      for (int copy = 0; copy < 4; ++copy) ++copies[size_t(bins[i + copy]) * 4 + copy];
+    }
+    pairs.add_each(&bins[whole], count - whole);
+  }
+  for (size_t at = 0; at < copies.size(); ++at) {
+    if (copies[at] > 0) pairs.add(at / 4, copies[at]);
   }
 }
 
@@ -109,10 +127,12 @@ void PointTexture::extract(int x, int y, float* features, Scratch& scratch) cons
       const Sums sums = drain_sums(probe, scratch);
       if (sums[kPairs] == 0) continue;
       ++directions;
-      for (size_t i = 0; i < totals.size(); ++i) totals[i] += evaluate(probe.outputs[i].formula, sums, plan_.recipe.levels);
+      for (size_t i = 0; i < totals.size(); ++i)
+        totals[i] += evaluate(probe.outputs[i].formula, sums, plan_.recipe.levels);
     }
     const double weight = direction_weight(directions, *planes_.at(probe.band).right_from(x, y));
-    for (size_t i = 0; i < totals.size(); ++i) features[probe.outputs[i].plane] = weighted_feature(totals[i], weight);
+    for (size_t i = 0; i < totals.size(); ++i)
+      features[probe.outputs[i].plane] = weighted_feature(totals[i], weight);
   }
 }
 

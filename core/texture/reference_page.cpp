@@ -56,8 +56,8 @@ std::string statistics_reference() {
                  "\n\n| Name | Formula | Range | Flat | Equals | OTB's band |\n|---|---|---|---|---|---|\n");
     for (const Statistic& s : statistics()) {
       if (s.family() != family.name) continue;
-      page += text("| `", s.name, "` | ", s.definition, " | ", s.range, " | ", s.flat_value, " | ", alias(s), " | ",
-                   s.otb_band, " |\n");
+      page += text("| `", s.name, "` | ", s.definition, " | ", s.range, " | ", s.flat_value, " | ", alias(s),
+                   " | ", s.otb_band, " |\n");
     }
   }
   return page;

@@ -6,7 +6,9 @@
 namespace nephos {
 namespace {
 
-std::optional<double> ratio(double part, double whole) { return whole > 0 ? std::optional(part / whole) : std::nullopt; }
+std::optional<double> ratio(double part, double whole) {
+  return whole > 0 ? std::optional(part / whole) : std::nullopt;
+}
 
 }  // namespace
 
@@ -20,13 +22,15 @@ void Assessment::add(int truth, std::span<const double> posteriors) {
 }
 
 int Assessment::tested() const {
-  return std::accumulate(bins_.begin(), bins_.end(), 0, [](int sum, const Bin& bin) { return sum + bin.samples; });
+  return std::accumulate(bins_.begin(), bins_.end(), 0,
+                         [](int sum, const Bin& bin) { return sum + bin.samples; });
 }
 
 int Assessment::tested(int c) const { return std::reduce(confusion_[c].begin(), confusion_[c].end()); }
 
 int Assessment::predicted(int c) const {
-  return std::accumulate(confusion_.begin(), confusion_.end(), 0, [c](int sum, const auto& row) { return sum + row[c]; });
+  return std::accumulate(confusion_.begin(), confusion_.end(), 0,
+                         [c](int sum, const auto& row) { return sum + row[c]; });
 }
 
 std::optional<double> Assessment::recall(int c) const { return ratio(confusion_[c][c], tested(c)); }
@@ -44,7 +48,8 @@ std::optional<double> Assessment::mean_recall() const {
 std::optional<double> Assessment::kappa() const {
   const double all = tested();
   double agreed = 0, by_chance = 0;
-  for (int c = 0; c < int(confusion_.size()); ++c) agreed += confusion_[c][c], by_chance += double(tested(c)) * predicted(c);
+  for (int c = 0; c < int(confusion_.size()); ++c)
+    agreed += confusion_[c][c], by_chance += double(tested(c)) * predicted(c);
   return ratio(agreed * all - by_chance, all * all - by_chance);
 }
 

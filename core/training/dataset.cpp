@@ -12,11 +12,12 @@
 namespace nephos {
 
 Dataset::Dataset(const std::vector<Sample>& all, std::vector<Feature> names, std::span<const float> table)
-    : features(std::move(names)) {
+    : features(std::move(names)), reach(Recipe{features, 2, {}}.reach()) {
   const size_t width = features.size();
   std::vector<size_t> rows;
   for (size_t row = 0; row < all.size(); ++row) {
-    if (std::ranges::any_of(table.subspan(row * width, width), [](float value) { return std::isnan(value); })) continue;
+    if (std::ranges::any_of(table.subspan(row * width, width), [](float value) { return std::isnan(value); }))
+      continue;
     if (codes.empty() || codes.back() != all[row].code) {
       codes.push_back(all[row].code);
       class_start.push_back(size());
@@ -41,18 +42,29 @@ Dataset::Dataset(const std::vector<Sample>& all, std::vector<Feature> names, std
   }
 }
 
-Radius Dataset::reach() const { return Recipe{features, 2, {}}.reach(); }
+std::vector<float> Dataset::table(const std::vector<int>& rows, const std::vector<int>& columns) const {
+  std::vector<float> cells;
+  for (const int row : rows) {
+    for (const int f : columns) cells.push_back(column(f)[row]);
+  }
+  return cells;
+}
 
 Dataset Dataset::subset(const std::vector<int>& rows, const std::vector<int>& columns) const {
-  std::vector<Sample> kept;
-  std::vector<Feature> names;
-  std::vector<float> table;
-  for (const int row : rows) {
-    kept.push_back(samples[row]);
-    for (const int f : columns) table.push_back(column(f)[row]);
-  }
-  for (const int f : columns) names.push_back(features[f]);
-  return {kept, names, table};
+  std::vector<Sample> kept(rows.size());
+  std::vector<Feature> names(columns.size());
+  std::ranges::transform(rows, kept.begin(), [&](int row) { return samples[row]; });
+  std::ranges::transform(columns, names.begin(), [&](int f) { return features[f]; });
+  return {kept, names, table(rows, columns)};
+}
+
+Dataset Dataset::projected(const Projection& projection) const {
+  if (projection.axes.empty()) return *this;
+  const int count = int(features.size());
+  Dataset result(samples, std::vector<Feature>(projection.outputs(count)),
+                 projection.apply(table(first_numbers(size()), first_numbers(count)), count));
+  result.reach = reach;
+  return result;
 }
 
 std::vector<int> first_numbers(size_t count) {
@@ -70,14 +82,16 @@ std::vector<int> thinned(const std::vector<int>& all, size_t count) {
 bool group_by_scene(std::vector<Sample>& samples) {
   std::map<int, std::set<int>> scenes;
   for (const Sample& sample : samples) scenes[sample.code].insert(sample.image);
-  if (std::ranges::any_of(scenes, [](const auto& of_class) { return of_class.second.size() < 2; })) return false;
+  if (std::ranges::any_of(scenes, [](const auto& of_class) { return of_class.second.size() < 2; }))
+    return false;
   for (Sample& sample : samples) sample.region = sample.image;
   return true;
 }
 
 std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed) {
   std::map<uint64_t, std::vector<int>> regions;  // in random order
-  for (int i = 0; i < data.size(); ++i) regions[scramble(scramble(seed) + data.samples[i].region)].push_back(i);
+  for (int i = 0; i < data.size(); ++i)
+    regions[scramble(scramble(seed) + data.samples[i].region)].push_back(i);
   std::vector<int> fold_of(data.size());
   std::vector<std::vector<double>> held(folds, std::vector<double>(data.classes()));
   size_t turn = 0;

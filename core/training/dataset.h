@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/pnn/projection.h"
 #include "core/texture/feature.h"
 #include "core/training/samples.h"
 
@@ -12,18 +13,23 @@ namespace nephos {
 struct Dataset {
   static constexpr int kPadding = 16;  // columns are this much longer, so that loops need no remainder
 
-  // `table` has a row for each sample. Samples with a no-data feature are left out; `samples` ascend by class.
+  // `table` has a row for each sample. Samples with a no-data feature are left out; `samples` ascend by
+  // class.
   Dataset(const std::vector<Sample>& samples, std::vector<Feature> features, std::span<const float> table);
 
   int size() const { return int(samples.size()); }
   int classes() const { return int(codes.size()); }
   const float* column(int feature) const { return &values[size_t(feature) * (size() + kPadding)]; }
-  Radius reach() const;
 
   Dataset subset(const std::vector<int>& rows, const std::vector<int>& columns) const;
+  // With coordinates in place of features.
+  Dataset projected(const Projection& projection) const;
+  // Some samples' features, a row each.
+  std::vector<float> table(const std::vector<int>& rows, const std::vector<int>& columns) const;
 
   std::vector<Sample> samples;
   std::vector<Feature> features;
+  Radius reach;                    // of their windows
   std::vector<float> values;       // a column for each feature
   std::vector<double> deviations;  // of each; 1 for a constant
   std::vector<int> codes, class_start, class_of;

@@ -27,7 +27,8 @@ constexpr double kFloor = 0.02;  // of merit()
 HWY_INLINE float decay(float x) {
   const float exponent = lesser(x, 60.F) * -1.442695F, rounded = exponent + (0x1.8p23F + 127);
   const float f = exponent - (rounded - (0x1.8p23F + 127));
-  const float value = (1.00044315F + f * (0.703448067F + f * 0.238428934F)) * bounds::same_bits<float>(bounds::same_bits<uint32_t>(rounded) << 23);
+  const float value = (1.00044315F + f * (0.703448067F + f * 0.238428934F)) *
+                      bounds::same_bits<float>(bounds::same_bits<uint32_t>(rounded) << 23);
   return x < 60 ? value : 0;
 }
 
@@ -48,14 +49,17 @@ HWY_INLINE double sum_over(int first, int end, Term term) {
 // Half the squared distances from sample `query`, or kExcluded. Returns the least.
 float measure(const HeldOut::Layout& from, int query, float* HWY_RESTRICT distances) {
   const ptrdiff_t count = from.data.size(), pitch = count + kLanes;
-  const int32_t *image = from.image.data(), *x = from.x.data(), *y = from.y.data(), *region = from.region.data();
+  const int32_t *image = from.image.data(), *x = from.x.data(), *y = from.y.data(),
+                *region = from.region.data();
   const int32_t own_image = image[query], own_x = x[query], own_y = y[query], own_region = region[query];
   const Radius apart = from.apart;
   for (ptrdiff_t j = 0; j < count; ++j) {
-    const bool overlaps = (image[j] == own_image) & (std::abs(x[j] - own_x) <= apart.x) & (std::abs(y[j] - own_y) <= apart.y);
+    const bool overlaps =
+        (image[j] == own_image) & (std::abs(x[j] - own_x) <= apart.x) & (std::abs(y[j] - own_y) <= apart.y);
     distances[j] = overlaps | (region[j] == own_region) ? kExcluded : 0;
   }
-  for (const float* column = from.points.data(); column != from.points.data() + from.points.size(); column += pitch) {
+  for (const float* column = from.points.data(); column != from.points.data() + from.points.size();
+       column += pitch) {
     const float own = column[query];
     for (ptrdiff_t j = 0; j < count; ++j) distances[j] += (column[j] - own) * (column[j] - own);
   }
@@ -79,7 +83,8 @@ HeldOut::Answer answer(const HeldOut::Layout& from, int query, bool with_gradien
   std::vector<double> weights;
   for (int c = 0; c < data.classes(); ++c) {
     const int first = data.class_start[c], end = data.class_start[c + 1];
-    const double patterns = sum_over(first, end, [=](ptrdiff_t j) { return distances[j] < kExcluded ? 1.F : 0.F; });
+    const double patterns =
+        sum_over(first, end, [=](ptrdiff_t j) { return distances[j] < kExcluded ? 1.F : 0.F; });
     result.testable |= c == own && patterns > 0;
     weights.push_back(from.priors[c] / greater(patterns, 1.0));
     result.posteriors.push_back(weights[c] * sum_over(first, end, [=](ptrdiff_t j) { return kernels[j]; }));
@@ -98,7 +103,8 @@ HeldOut::Answer answer(const HeldOut::Layout& from, int query, bool with_gradien
   for (size_t f = 0; f < data.features.size(); ++f) {
     const float* column = &from.points[f * (count + kLanes)];
     const float at = column[query];
-    result.gradient.push_back(sum_over(0, count, [=](ptrdiff_t j) { return kernels[j] * (column[j] - at) * (column[j] - at); }));
+    result.gradient.push_back(
+        sum_over(0, count, [=](ptrdiff_t j) { return kernels[j] * (column[j] - at) * (column[j] - at); }));
   }
   return result;
 }
@@ -114,14 +120,15 @@ namespace nephos {
 HWY_EXPORT(answer);
 
 HeldOut::HeldOut(const Dataset& data, const Weights& weights, std::vector<double> priors)
-    : layout_{data, {}, {}, {}, {}, {}, {2 * data.reach().x, 2 * data.reach().y}, std::move(priors)} {
+    : layout_{data, {}, {}, {}, {}, {}, {2 * data.reach.x, 2 * data.reach.y}, std::move(priors)} {
   layout_.priors.resize(data.classes(), 1);
   const double total = std::accumulate(layout_.priors.begin(), layout_.priors.end(), 0.0);
   for (double& prior : layout_.priors) prior /= total;
   for (int f = 0; f < int(weights.size()); ++f) {
     const float* column = data.column(f);
     const double gain = weights[f] / data.deviations[f] / std::sqrt(2.0);
-    for (int i = 0; i < data.size(); ++i) layout_.points.push_back(float((double(column[i]) - column[0]) * gain));
+    for (int i = 0; i < data.size(); ++i)
+      layout_.points.push_back(float((double(column[i]) - column[0]) * gain));
     layout_.points.resize(layout_.points.size() + Dataset::kPadding);
   }
   for (const Sample& sample : data.samples) {
@@ -134,31 +141,46 @@ HeldOut::HeldOut(const Dataset& data, const Weights& weights, std::vector<double
 
 std::vector<HeldOut::Answer> HeldOut::answers(const std::vector<int>& queries, bool with_gradient) const {
   std::vector<Answer> all(queries.size());
-  parallel_for(queries.size(), [&](size_t i) { all[i] = HWY_DYNAMIC_DISPATCH(answer)(layout_, queries[i], with_gradient); });
+  parallel_for(queries.size(),
+               [&](size_t i) { all[i] = HWY_DYNAMIC_DISPATCH(answer)(layout_, queries[i], with_gradient); });
   return all;
 }
 
 double HeldOut::merit(double posterior) { return HWY_STATIC_DISPATCH(merit)(posterior); }
 
 Quality quality(const Dataset& data, const Weights& weights, const std::vector<int>& queries) {
-  std::vector<Quality> by_class(data.classes());
   const auto answers = HeldOut(data, weights).answers(queries);
+  std::map<int, double> tested;  // by class
+  for (size_t i = 0; i < queries.size(); ++i) {
+    if (answers[i].testable) ++tested[data.class_of[queries[i]]];
+  }
+  Quality found;
   for (size_t i = 0; i < queries.size(); ++i) {
     if (!answers[i].testable) continue;
     const int own = data.class_of[queries[i]];
     const std::vector<double>& posteriors = answers[i].posteriors;
-    by_class[own].merit += HeldOut::merit(posteriors[own]);
-    by_class[own].recall += std::ranges::max_element(posteriors) - posteriors.begin() == own;
-    ++by_class[own].tested;
+    const double weight = 1 / (tested[own] * double(tested.size())),
+                 merit = weight * HeldOut::merit(posteriors[own]);
+    found.merit += merit;
+    found.recall += std::ranges::max_element(posteriors) - posteriors.begin() == own ? weight : 0;
+    ++found.tested;
+    Quality::Share& share = found.by_region[data.samples[queries[i]].region];
+    share.weight += weight, share.merit += merit;
   }
-  std::erase_if(by_class, [](const Quality& of_class) { return of_class.tested == 0; });
-  Quality mean;
-  for (const Quality& of_class : by_class) {
-    mean.merit += of_class.merit / of_class.tested / double(by_class.size());
-    mean.recall += of_class.recall / of_class.tested / double(by_class.size());
-    mean.tested += of_class.tested;
+  return found;
+}
+
+bool Quality::clearly_beats(const Quality& other, double margin) const {
+  // More than the usual one standard error, because the winner was also fitted to these samples.
+  constexpr double kErrors = 1.5;
+  const double lead = merit - other.merit;
+  double variance = 0;
+  for (const auto& [region, share] : by_region) {
+    const auto theirs = other.by_region.find(region);
+    if (theirs != other.by_region.end())
+      variance += std::pow(share.merit - theirs->second.merit - share.weight * lead, 2);
   }
-  return mean;
+  return tested > 0 && other.tested > 0 && lead > margin + kErrors * std::sqrt(variance);
 }
 
 }  // namespace nephos

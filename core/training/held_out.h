@@ -1,8 +1,9 @@
-// The network's answer for a training sample, from only the patterns that it cannot have leaked into: those of
-// other regions whose windows do not overlap its own.
+// The network's answer for a training sample, from only the patterns that it cannot have leaked into: those
+// of other regions whose windows do not overlap its own.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "core/training/dataset.h"
@@ -44,6 +45,13 @@ class HeldOut {
 struct Quality {
   double merit = 0, recall = 0;  // means over the classes of their means
   int tested = 0;
+  struct Share {
+    double weight = 0, merit = 0;
+  };
+  std::map<int, Share> by_region;  // these add up to 1 and to the merit
+
+  // By `margin`, and by more than chance would give with so few regions: samples of one region err together.
+  bool clearly_beats(const Quality& other, double margin) const;
 };
 Quality quality(const Dataset& data, const Weights& weights, const std::vector<int>& queries);
 

@@ -10,7 +10,7 @@
 namespace nephos {
 
 struct LegendEntry {
-  std::string key;  // a class as it is labelled: its text or its code
+  std::string key;   // a class as it is labelled: its text or its code
   std::string name;  // may be empty
   std::optional<Colour> colour;
 };
@@ -19,7 +19,8 @@ using Legend = std::vector<LegendEntry>;
 // The entry whose key or name is the class's name or code. Letter case, spaces, '_' and '-' do not matter.
 const LegendEntry* find_entry(const Legend& legend, const PatternClass& each);
 
-// A class found by its key takes the entry's name. Classes without a colour get the ones least like those taken.
+// A class found by its key takes the entry's name. Classes without a colour get the ones least like those
+// taken.
 void apply_legend(const Legend& legend, std::vector<PatternClass>& classes);
 
 }  // namespace nephos

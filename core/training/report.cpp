@@ -1,6 +1,7 @@
 #include "core/training/report.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <nlohmann/json.hpp>
@@ -25,7 +26,9 @@ int Report::regions(int c) const {
 std::string Report::advice(int c) const {
   const Assessment& assessment = training.assessment;
   if (assessment.tested(c) == 0) {
-    return training.held == Training::Held::kSeparateImages ? "The validation labels lack it." : "It could not be tested: label it in another place, away from the first.";
+    return training.held == Training::Held::kSeparateImages
+               ? "The validation labels lack it."
+               : "It could not be tested: label it in another place, away from the first.";
   }
   if (assessment.recall(c) < 0.7) {
     std::vector<int> mistakes = assessment.confusion()[c];
@@ -37,10 +40,21 @@ std::string Report::advice(int c) const {
 }
 
 std::vector<double> Report::bandwidths() const {
-  Model plain = training.model;
+  const Model& model = training.model;
+  Model plain = model;
+  plain.projection = {};
   plain.standardise();
+  const size_t count = model.dimensions();
   std::vector<double> widths;
-  for (int f = 0; f < plain.dimensions(); ++f) widths.push_back(plain.sigma * training.model.scale[f] / plain.scale[f]);
+  for (size_t f = 0; f < count; ++f) {
+    double squared = 0;  // the distance that a step of one deviation covers
+    for (size_t k = 0; k < model.scale.size(); ++k) {
+      const double weight =
+          model.projection.axes.empty() ? double(k == f) : model.projection.axes[k * (count + 1) + 1 + f];
+      squared += std::pow(weight * plain.scale[f] / model.scale[k], 2);
+    }
+    widths.push_back(model.sigma / std::sqrt(squared));
+  }
   return widths;
 }
 
@@ -74,11 +88,14 @@ std::string to_json(const Report& report) {
     json["features"].push_back({{"name", model.recipe.features[f].name()}, {"bandwidth", bandwidths[f]}});
   }
   for (const auto& [factor, quality] : report.training.curve) {
-    json["bandwidth_curve"].push_back({{"factor", factor}, {"mean_recall", quality.recall}, {"log_likelihood", quality.merit}});
+    json["bandwidth_curve"].push_back(
+        {{"factor", factor}, {"mean_recall", quality.recall}, {"log_likelihood", quality.merit}});
   }
   for (const Assessment::Bin& bin : assessment.calibration()) {
     if (bin.samples == 0) continue;
-    json["calibration"].push_back({{"confidence", bin.confidence / bin.samples}, {"correct", double(bin.correct) / bin.samples}, {"samples", bin.samples}});
+    json["calibration"].push_back({{"confidence", bin.confidence / bin.samples},
+                                   {"correct", double(bin.correct) / bin.samples},
+                                   {"samples", bin.samples}});
   }
   return json.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
 }

@@ -24,7 +24,7 @@ struct Report {
   int regions(int c) const;
   // Why a class needs more labels, or nothing.
   std::string advice(int c) const;
-  // In standard deviations of the feature.
+  // Along each feature with the others fixed, in its standard deviations.
   std::vector<double> bandwidths() const;
 };
 

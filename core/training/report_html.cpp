@@ -23,15 +23,19 @@ svg { margin-right: 2em } svg text { font-size: 12px; fill: #444 }
 std::string escaped(std::string_view words) {
   std::string safe;
   for (const char letter : words) {
-    safe += std::string_view("&<>\"'").find(letter) == std::string_view::npos ? std::string(1, letter) : text("&#", int(letter), ";");
+    safe += std::string_view("&<>\"'").find(letter) == std::string_view::npos ? std::string(1, letter)
+                                                                              : text("&#", int(letter), ";");
   }
   return safe;
 }
 
-std::string decimal(std::optional<double> value) { return value ? text(std::fixed, std::setprecision(2), *value) : "–"; }
+std::string decimal(std::optional<double> value) {
+  return value ? text(std::fixed, std::setprecision(2), *value) : "–";
+}
 
 std::string label(const PatternClass& each) {
-  return text(R"(<span class="key" style="background:)", hex(each.colour), R"("></span>)", escaped(each.name));
+  return text(R"(<span class="key" style="background:)", hex(each.colour), R"("></span>)",
+              escaped(each.name));
 }
 
 std::string summary(const Report& report) {
@@ -41,21 +45,28 @@ std::string summary(const Report& report) {
            "least two places that lie more than a window apart.</p>\n";
   }
   const bool scenes = report.training.held != Training::Held::kAreas;
-  return text(R"(<p class="lead">Mean recall <b>)", decimal(assessment.mean_recall()), "</b>, kappa <b>", decimal(assessment.kappa()),
-              "</b>, on ", report.method(), ".</p><p>These come from ", assessment.tested(),
-              " samples, about as many of each class. Each was classified with features and bandwidths chosen without it, "
-              "and without the patterns of its own ", scenes ? "scene" : "area or those whose windows overlap its own", ". ",
-              scenes ? "" : "Other scenes, and pixels near the borders between classes, may do worse.", "</p>\n");
+  return text(R"(<p class="lead">Mean recall <b>)", decimal(assessment.mean_recall()), "</b>, kappa <b>",
+              decimal(assessment.kappa()), "</b>, on ", report.method(), ".</p><p>These come from ",
+              assessment.tested(),
+              " samples, about as many of each class. Each was classified with features and bandwidths "
+              "chosen without it, "
+              "and without the patterns of its own ",
+              scenes ? "scene" : "area or those whose windows overlap its own", ". ",
+              scenes ? "" : "Other scenes, and pixels near the borders between classes, may do worse.",
+              "</p>\n");
 }
 
 std::string classes(const Report& report) {
   const Model& model = report.training.model;
-  std::string html = R"(<h2>Classes</h2><table><tr><th>Code<th class="text">Name<th>Pixels<th>Places<th>Patterns<th>Precision<th>Recall<th class="text">Needs more labels?)";
+  std::string html =
+      R"(<h2>Classes</h2><table><tr><th>Code<th class="text">Name<th>Pixels<th>Places<th>Patterns<th>Precision<th>Recall<th class="text">Needs more labels?)";
   for (int c = 0; c < int(model.classes.size()); ++c) {
     const PatternClass& each = model.classes[c];
-    html += text("\n<tr><td>", each.code, R"(<td class="text">)", label(each), "<td>", int64_t(report.facts.at(each.code).labelled_pixels), "<td>",
-                 report.regions(c), "<td>", model.pattern_count(each), "<td>", decimal(report.training.assessment.precision(c)),
-                 "<td>", decimal(report.training.assessment.recall(c)), R"(<td class="text">)", escaped(report.advice(c)));
+    html += text("\n<tr><td>", each.code, R"(<td class="text">)", label(each), "<td>",
+                 int64_t(report.facts.at(each.code).labelled_pixels), "<td>", report.regions(c), "<td>",
+                 model.pattern_count(each), "<td>", decimal(report.training.assessment.precision(c)), "<td>",
+                 decimal(report.training.assessment.recall(c)), R"(<td class="text">)",
+                 escaped(report.advice(c)));
   }
   return html + "</table>\n";
 }
@@ -63,14 +74,16 @@ std::string classes(const Report& report) {
 std::string confusion(const Report& report) {
   const Assessment& assessment = report.training.assessment;
   const std::vector<PatternClass>& all = report.training.model.classes;
-  std::string html = R"(<h2>Confusion matrix</h2><p>Rows are labels; columns are the codes that their samples were given.</p><div class="wide"><table class="matrix"><tr><th><th>)";
+  std::string html =
+      R"(<h2>Confusion matrix</h2><p>Rows are labels; columns are the codes that their samples were given.</p><div class="wide"><table class="matrix"><tr><th><th>)";
   for (const PatternClass& each : all) html += text("<th>", each.code);
   for (int c = 0; c < int(all.size()); ++c) {
     html += text("\n<tr><th>", all[c].code, R"(<th class="text">)", label(all[c]));
     for (int given = 0; given < int(all.size()); ++given) {
       const int count = assessment.confusion()[c][given];
-      html += count == 0 ? "<td>" : text(R"(<td style="background:rgba()", given == c ? "40,120,200," : "230,120,30,",
-                                         decimal(0.08 + 0.5 * count / assessment.tested(c)), ")\">", count);
+      html += count == 0 ? "<td>"
+                         : text(R"(<td style="background:rgba()", given == c ? "40,120,200," : "230,120,30,",
+                                decimal(0.08 + 0.5 * count / assessment.tested(c)), ")\">", count);
     }
   }
   return html + "</table></div>\n";
@@ -78,11 +91,15 @@ std::string confusion(const Report& report) {
 
 std::string features(const Report& report) {
   const Recipe& recipe = report.training.model.recipe;
-  std::string html = text("<h2>Features</h2><p>", report.training.selected ? "Chosen by training" : "As given", ", with ", recipe.levels,
-                          " grey levels. Bandwidths are in standard deviations: the narrower, the more a feature counts.</p>",
-                          R"(<table><tr><th class="text">Feature<th>Bandwidth)");
+  std::string html = text(
+      "<h2>Features</h2><p>", report.training.selected ? "Chosen by training" : "As given", ", with ",
+      recipe.levels,
+      " grey levels. Bandwidths are in standard deviations: the narrower, the more a feature counts.</p>",
+      R"(<table><tr><th class="text">Feature<th>Bandwidth)");
   const std::vector<double> bandwidths = report.bandwidths();
-  for (size_t f = 0; f < bandwidths.size(); ++f) html += text(R"(<tr><td class="text"><code>)", recipe.features[f].name(), "</code><td>", decimal(bandwidths[f]));
+  for (size_t f = 0; f < bandwidths.size(); ++f)
+    html += text(R"(<tr><td class="text"><code>)", recipe.features[f].name(), "</code><td>",
+                 decimal(bandwidths[f]));
   return html + "</table>\n";
 }
 
@@ -95,8 +112,8 @@ struct Tick {
 };
 
 // `guide` is a dashed line.
-std::string plot(const std::vector<Point>& points, const std::vector<Point>& guide, const std::vector<Tick>& ticks,
-                 std::string_view across, std::string_view up) {
+std::string plot(const std::vector<Point>& points, const std::vector<Point>& guide,
+                 const std::vector<Tick>& ticks, std::string_view across, std::string_view up) {
   const auto x = [](double at) { return 56 + 320 * at; };
   const auto y = [](double at) { return 210 - 200 * at; };
   const auto line = [&](const std::vector<Point>& through, std::string_view style) {
@@ -105,20 +122,27 @@ std::string plot(const std::vector<Point>& points, const std::vector<Point>& gui
     return text(R"(<polyline fill="none" )", style, R"( points=")", list, R"("/>)");
   };
   const auto words = [](double at_x, double at_y, std::string_view anchor, std::string_view content) {
-    return text(R"(<text x=")", at_x, R"(" y=")", at_y, R"(" text-anchor=")", anchor, R"(">)", content, "</text>");
+    return text(R"(<text x=")", at_x, R"(" y=")", at_y, R"(" text-anchor=")", anchor, R"(">)", content,
+                "</text>");
   };
   std::string svg = R"(<svg width="400" height="255" role="img">)";
-  for (const double at : {0.0, 0.25, 0.5, 0.75, 1.0}) svg += line({{0, at}, {1, at}}, R"(stroke="#ddd")") + words(50, y(at) + 4, "end", decimal(at));
+  for (const double at : {0.0, 0.25, 0.5, 0.75, 1.0})
+    svg += line({{0, at}, {1, at}}, R"(stroke="#ddd")") + words(50, y(at) + 4, "end", decimal(at));
   for (const Tick& tick : ticks) svg += words(x(tick.at), 227, "middle", tick.label);
-  svg += line(guide, R"(stroke="#888" stroke-dasharray="4")") + line(points, R"(stroke="#2878c8" stroke-width="2")");
-  for (const Point& point : points) svg += text(R"(<circle r="3" fill="#2878c8" cx=")", x(point.x), R"(" cy=")", y(point.y), R"("/>)");
-  return text(svg, words(x(0.5), 247, "middle", across), R"svg(<g transform="rotate(-90)">)svg", words(-y(0.5), 12, "middle", up), "</g></svg>");
+  svg += line(guide, R"(stroke="#888" stroke-dasharray="4")") +
+         line(points, R"(stroke="#2878c8" stroke-width="2")");
+  for (const Point& point : points)
+    svg += text(R"(<circle r="3" fill="#2878c8" cx=")", x(point.x), R"(" cy=")", y(point.y), R"("/>)");
+  return text(svg, words(x(0.5), 247, "middle", across), R"svg(<g transform="rotate(-90)">)svg",
+              words(-y(0.5), 12, "middle", up), "</g></svg>");
 }
 
 std::string plots(const Report& report) {
   const std::vector<BandwidthPoint>& curve = report.training.curve;
   if (curve.empty()) return "";
-  const auto place = [&](double factor) { return std::log(factor / curve.front().factor) / std::log(curve.back().factor / curve.front().factor); };
+  const auto place = [&](double factor) {
+    return std::log(factor / curve.front().factor) / std::log(curve.back().factor / curve.front().factor);
+  };
   std::vector<Point> recalls, calibration;
   std::vector<Tick> factors;
   for (const BandwidthPoint& point : curve) recalls.push_back({place(point.factor), point.quality.recall});
@@ -126,19 +150,28 @@ std::string plots(const Report& report) {
     if (std::abs(place(factor) - 0.5) < 0.501) factors.push_back({place(factor), text("×", factor)});
   }
   for (const Assessment::Bin& bin : report.training.assessment.calibration()) {
-    if (bin.samples >= 10) calibration.push_back({bin.confidence / bin.samples, double(bin.correct) / bin.samples});
+    if (bin.samples >= 10)
+      calibration.push_back({bin.confidence / bin.samples, double(bin.correct) / bin.samples});
   }
-  return "<h2>Bandwidth and confidence</h2><p>Left: the recall if all bandwidths were scaled. It is for the final features, and "
-         "so kinder than the figure above. Right: confidence is honest where the points follow the diagonal.</p>" +
-         plot(recalls, {{place(1), 0}, {place(1), 1}}, factors, "Bandwidths, relative to the model's", "Mean recall") +
-         plot(calibration, {{0, 0}, {1, 1}}, {{0, "0"}, {0.5, "0.5"}, {1, "1"}}, "Confidence", "Share correct") + "\n";
+  return "<h2>Bandwidth and confidence</h2><p>Left: the recall if all bandwidths were scaled. It is for the "
+         "final features, and "
+         "so kinder than the figure above. Right: confidence is honest where the points follow the "
+         "diagonal.</p>" +
+         plot(recalls, {{place(1), 0}, {place(1), 1}}, factors, "Bandwidths, relative to the model's",
+              "Mean recall") +
+         plot(calibration, {{0, 0}, {1, 1}}, {{0, "0"}, {0.5, "0.5"}, {1, "1"}}, "Confidence",
+              "Share correct") +
+         "\n";
 }
 
 std::string patches(const Report& report) {
-  std::string html = "<h2>Examples</h2><p>Some patterns of each class, in the middle of their widest window or more.</p><table>";
+  std::string html =
+      "<h2>Examples</h2><p>Some patterns of each class, in the middle of their widest window or "
+      "more.</p><table>";
   for (const PatternClass& each : report.training.model.classes) {
     html += text("\n", R"(<tr><td class="text">)", label(each), R"(<td class="text">)");
-    for (const std::string& png : report.facts.at(each.code).patches) html += text(R"(<img alt="" src="data:image/png;base64,)", png, R"(">)");
+    for (const std::string& png : report.facts.at(each.code).patches)
+      html += text(R"(<img alt="" src="data:image/png;base64,)", png, R"(">)");
   }
   return html + "</table>\n";
 }
@@ -146,8 +179,9 @@ std::string patches(const Report& report) {
 }  // namespace
 
 std::string to_html(const Report& report) {
-  return text(kHead, summary(report), classes(report), report.training.assessment.tested() > 0 ? confusion(report) : "",
-              features(report), plots(report), patches(report), "</body></html>\n");
+  return text(kHead, summary(report), classes(report),
+              report.training.assessment.tested() > 0 ? confusion(report) : "", features(report),
+              plots(report), patches(report), "</body></html>\n");
 }
 
 }  // namespace nephos

@@ -22,7 +22,8 @@ std::vector<int> apportion(const std::vector<Area>& areas, int seats, uint64_t s
   std::vector<int> shares(areas.size());
   // The random part breaks the ties between points.
   const auto claim = [&](size_t i) {
-    return std::pair(std::sqrt(double(areas[i].size)) / (shares[i] + 0.5 + uniform(seed + areas[i].region) / 8), i);
+    return std::pair(
+        std::sqrt(double(areas[i].size)) / (shares[i] + 0.5 + uniform(seed + areas[i].region) / 8), i);
   };
   std::priority_queue<std::pair<double, size_t>> claims;
   for (size_t i = 0; i < areas.size(); ++i) claims.push(claim(i));
@@ -42,7 +43,8 @@ void draw_from(const Area& area, int count, uint64_t seed, std::vector<Sample>& 
     const int64_t first = area.size * i / count, end = area.size * (i + 1) / count;
     const int64_t chosen = first + int64_t(scramble(seed + i) % uint64_t(end - first));
     while (passed + run->length() <= chosen) passed += run++->length();
-    out.push_back({area.image, run->x + int(chosen - passed), run->y, run->code, area.region, area.room});
+    out.push_back({area.image, run->x + int(chosen - passed), run->y, run->code, area.region, area.room,
+                   area.room > 0 ? float(area.size) : 0});
   }
 }
 
@@ -55,7 +57,8 @@ std::map<int, std::vector<Area>> areas_by_class(const std::vector<LabelledPixels
     for (size_t r = 0; r < regions.area.size(); ++r) {
       areas.push_back({image, numbered++, float(regions.chord[r]), int64_t(regions.area[r]), {}});
     }
-    for (size_t i = 0; i < regions.of_run.size(); ++i) areas[regions.of_run[i]].runs.push_back(images[image].areas[i]);
+    for (size_t i = 0; i < regions.of_run.size(); ++i)
+      areas[regions.of_run[i]].runs.push_back(images[image].areas[i]);
     for (const Run& point : images[image].points) areas.push_back({image, numbered++, 0, 1, {point}});
     for (Area& area : areas) by_class[area.runs.front().code].push_back(std::move(area));
   }

@@ -18,14 +18,14 @@ struct LabelledPixels {
 struct Sample {
   int image, x, y;
   int code;
-  int region;  // the connected area or the point that it lies in, numbered across the images
-  float room;  // the width of that area; 0 for a point
+  int region;        // the connected area or the point that it lies in, numbered across the images
+  float room, area;  // the width and the pixels of that area; 0 for a point
 };
 
 std::map<int, double> pixels_by_class(const std::vector<LabelledPixels>& images);
 
-// By ascending class. A class with at most `per_class` pixels gives them all. Otherwise an area's share grows with the square root
-// of its size, since one large area says less than the same pixels in many places.
+// By ascending class. A class with at most `per_class` pixels gives them all. Otherwise an area's share grows
+// with the square root of its size, since one large area says less than the same pixels in many places.
 std::vector<Sample> draw_samples(const std::vector<LabelledPixels>& images, int per_class, uint64_t seed);
 
 }  // namespace nephos

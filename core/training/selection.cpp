@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "core/parallel.h"
 #include "core/texture/plan.h"
-#include "core/training/bandwidths.h"
 
 namespace nephos {
 namespace {
@@ -36,7 +36,8 @@ Residual residual_of(const Dataset& data, int f) {
   };
   Residual residual;
   centred(0, data.size(), residual.total);
-  for (int c = 0; c < data.classes(); ++c) centred(data.class_start[c], data.class_start[c + 1], residual.within);
+  for (int c = 0; c < data.classes(); ++c)
+    centred(data.class_start[c], data.class_start[c + 1], residual.within);
   return residual;
 }
 
@@ -45,9 +46,11 @@ double thrift(const Feature& feature, const Dataset& data, const std::vector<int
   if (!feature.statistic) return 1;
   const bool shares_pairs = std::ranges::any_of(chosen, [&](int f) {
     const Feature& other = data.features[f];
-    return other.band == feature.band && other.radius == feature.radius && other.directions == feature.directions;
+    return other.band == feature.band && other.radius == feature.radius &&
+           other.directions == feature.directions;
   });
-  const double size = std::log2(1 + feature.radius.y), histograms = double(histograms_for(needs_of(feature.statistic->formula)).size());
+  const double size = std::log2(1 + feature.radius.y),
+               histograms = double(histograms_for(needs_of(feature.statistic->formula)).size());
   return 1 - (shares_pairs ? 0 : 0.02) - 0.002 * size - 0.015 * histograms * size;
 }
 
@@ -65,8 +68,10 @@ std::vector<int> shortlist(const Dataset& data) {
       project_out(residuals[f].within, last.within, last_within);
       const double total = dot(residuals[f].total, residuals[f].total) / data.size();
       const double within = dot(residuals[f].within, residuals[f].within) / data.size();
-      // A kernel cannot use the small difference between two nearly equal features, as a linear rule could.
-      gains[f] = total < 0.02 ? -1 : std::log((total + 1e-4) / (within + 1e-4)) * thrift(data.features[f], data, chosen);
+      // What is left of a feature nearly equal to the chosen ones is noise.
+      gains[f] = total < 0.004
+                     ? -1
+                     : std::log((total + 0.002) / (within + 0.002)) * thrift(data.features[f], data, chosen);
     });
     const auto best = std::ranges::max_element(gains);
     if (*best < 0 && !chosen.empty()) break;
@@ -76,30 +81,58 @@ std::vector<int> shortlist(const Dataset& data) {
   return chosen;
 }
 
+struct Trial {
+  Choice choice;
+  Quality quality;
+};
+
+// The first of `trials` that none clearly beats.
+const Trial& first_as_good(const std::vector<Trial>& trials, double margin) {
+  return *std::ranges::find_if(trials, [&](const Trial& trial) {
+    return std::ranges::none_of(
+        trials, [&](const Trial& other) { return other.quality.clearly_beats(trial.quality, margin); });
+  });
+}
+
+Trial best_within(const Dataset& candidates, int radius, std::optional<double> sigma, uint64_t seed) {
+  const std::vector<int> rows = first_numbers(candidates.size());
+  std::vector<int> allowed = first_numbers(candidates.features.size());
+  std::erase_if(allowed, [&](int f) {
+    return greater(candidates.features[f].radius.x, candidates.features[f].radius.y) > radius;
+  });
+  std::vector<int> listed = shortlist(candidates.subset(rows, allowed));
+  for (int& f : listed) f = allowed[f];
+
+  std::vector<Trial> trials;
+  for (const size_t length : {size_t{3}, size_t{6}, kShortlist}) {
+    const std::vector<int> columns(listed.begin(), listed.begin() + ptrdiff_t(lesser(length, listed.size())));
+    const Dataset data = candidates.subset(rows, columns);
+    const Metric metric = sigma ? Metric{{}, Weights(columns.size(), 1 / *sigma)} : tune_metric(data, seed);
+    trials.push_back({{columns, metric}, metric.quality(data, 800)});
+    if (length >= listed.size()) break;
+  }
+  return trials.front().quality.tested > 0 ? first_as_good(trials, 0.01) : trials[trials.size() / 2];
+}
+
 }  // namespace
 
 Choice choose_features(const Dataset& candidates, std::optional<double> sigma, uint64_t seed) {
-  const std::vector<int> rows = first_numbers(candidates.size()), queries = thinned(rows, 600);
-  Choice choice{shortlist(candidates), {}};
-  const Dataset listed = candidates.subset(rows, choice.columns);
-  choice.weights = sigma ? Weights(choice.columns.size(), 1 / *sigma) : tune_weights(listed, seed);
-
-  // Features go, the last chosen first, as long as together they are worth next to nothing.
-  const Quality whole = quality(listed, choice.weights, queries);
-  if (whole.tested == 0) choice.weights.resize(lesser<size_t>(choice.weights.size(), 6));
-  double best = whole.merit;
-  for (size_t f = choice.weights.size(), left = f; f-- > 0 && left > 1 && whole.tested > 0;) {
-    Weights without = choice.weights;
-    without[f] = 0;
-    const double merit = quality(listed, without, queries).merit;
-    if (merit < best - 0.002) continue;
-    choice.weights = without, best = greater(best, merit), --left;
+  std::set<int, std::greater<>> radii;
+  for (const Feature& feature : candidates.features)
+    radii.insert(greater(feature.radius.x, feature.radius.y));
+  // Labels lie away from the borders between classes, so they hardly show what a wide window costs there.
+  constexpr double kWorthOfWidth = 0.02;
+  std::vector<Trial> trials;  // from the smallest windows
+  for (const int radius : radii) {
+    const Trial smaller = best_within(candidates, radius, sigma, seed);
+    // Where nothing can be tested, a middling window.
+    if (smaller.quality.tested == 0 && radius <= 5) return smaller.choice;
+    if (smaller.quality.tested == 0) continue;
+    trials.insert(trials.begin(), smaller);
+    if (&first_as_good(trials, kWorthOfWidth) != &trials.front()) break;
   }
-  Choice kept;
-  for (size_t f = 0; f < choice.weights.size(); ++f) {
-    if (choice.weights[f] > 0) kept.columns.push_back(choice.columns[f]), kept.weights.push_back(choice.weights[f]);
-  }
-  return kept;
+  return trials.empty() ? best_within(candidates, *radii.rbegin(), sigma, seed).choice
+                        : first_as_good(trials, kWorthOfWidth).choice;
 }
 
 }  // namespace nephos

@@ -3,17 +3,18 @@
 #include <optional>
 #include <vector>
 
-#include "core/training/held_out.h"
+#include "core/training/metric.h"
 
 namespace nephos {
 
 struct Choice {
   std::vector<int> columns;
-  Weights weights;
+  Metric metric;
 };
 
-// A shortlist by how much each feature adds to a linear separation of the classes, cut down by the weights that
-// the network gives them. With a fixed `sigma`, to the length that is best at that bandwidth.
+// Features in the order of what each adds to a linear separation of the classes, as far as the network gains
+// by them, from the smallest windows that do about as well as any. A fixed `sigma` is the bandwidth of them
+// all.
 Choice choose_features(const Dataset& candidates, std::optional<double> sigma, uint64_t seed);
 
 }  // namespace nephos

@@ -21,7 +21,8 @@ std::vector<Sample> balanced_part(const std::vector<Sample>& samples, size_t tot
   for (int i = 0; i < int(samples.size()); ++i) by_class[samples[i].code].push_back(i);
   std::vector<Sample> part;
   for (const auto& [code, members] : by_class) {
-    for (const int i : thinned(members, greater<size_t>(total / by_class.size(), 10))) part.push_back(samples[i]);
+    for (const int i : thinned(members, greater<size_t>(total / by_class.size(), 10)))
+      part.push_back(samples[i]);
   }
   return part;
 }
@@ -30,9 +31,11 @@ class Trainer {
  public:
   Trainer(const TrainingOptions& options, const FeatureReader& read) : options_(options), read_(read) {}
 
-  Dataset dataset(const std::vector<Sample>& samples, const std::vector<Feature>& features, int levels, PointTexture::Mode mode) const {
+  Dataset dataset(const std::vector<Sample>& samples, const std::vector<Feature>& features, int levels,
+                  PointTexture::Mode mode) const {
     Dataset data(samples, features, read_(samples, recipe(features, levels), mode));
-    if (data.size() == 0) fail("No labelled pixel has all the features: is an offset larger than its window?");
+    if (data.size() == 0)
+      fail("No labelled pixel has all the features: is an offset larger than its window?");
     return data;
   }
 
@@ -42,10 +45,13 @@ class Trainer {
     return made;
   }
 
-  Dataset candidates(const std::vector<Sample>& samples, int levels) const {
+  Dataset candidates(const std::vector<Sample>& samples, int largest_radius, int levels) const {
     const std::vector<int>& bands = options_.bounds.bands;
-    const auto pixels = [&] { return dataset(samples, parse_features({"pixel"}, {bands, {}, {}}), levels, PointTexture::Mode::kExact); };
-    const auto all = candidate_features(options_.bounds, bands, bands.size() > 1 ? distinct_bands(pixels()) : bands, supported_radius(samples));
+    const auto pixels = [&] {
+      return dataset(samples, parse_features({"pixel"}, {bands, {}, {}}), levels, PointTexture::Mode::kExact);
+    };
+    const auto all = candidate_features(options_.bounds, bands,
+                                        bands.size() > 1 ? distinct_bands(pixels()) : bands, largest_radius);
     const std::vector<float> table = read_(samples, recipe(all, levels), PointTexture::Mode::kSketch);
     // A feature that is often no-data would leave holes in the map.
     std::vector<Feature> usable;
@@ -62,25 +68,32 @@ class Trainer {
     return {samples, usable, kept};
   }
 
+  Metric refit(const Dataset& data) const {
+    const size_t dimensions = data.features.size();
+    if (options_.sigma) return {{}, Weights(dimensions, 1 / *options_.sigma)};
+    return tune_metric(
+        data.subset(thinned(first_numbers(data.size()), kSearchSamples), first_numbers(dimensions)),
+        options_.seed);
+  }
+
   Choice fit(const Dataset& data) const {
     if (options_.features.empty()) return choose_features(data, options_.sigma, options_.seed);
-    const size_t dimensions = data.features.size();
-    if (options_.sigma) return {first_numbers(dimensions), Weights(dimensions, 1 / *options_.sigma)};
-    return {first_numbers(dimensions), tune_weights(data.subset(thinned(first_numbers(data.size()), kSearchSamples), first_numbers(dimensions)), options_.seed)};
+    return {first_numbers(data.features.size()), refit(data)};
   }
 
   // Each fold's samples are classified with features and bandwidths that were chosen without them.
   Assessment cross_validate(const Dataset& data, const std::vector<int>& codes) const {
-    const std::vector<int> fold_of = assign_folds(data, kFolds, options_.seed), rows = first_numbers(data.size());
+    const std::vector<int> fold_of = assign_folds(data, kFolds, options_.seed),
+                           rows = first_numbers(data.size());
     Assessment assessment(int(codes.size()));
     for (int fold = 0; fold < kFolds; ++fold) {
       std::vector<int> held, rest;
       for (const int i : rows) (fold_of[i] == fold ? held : rest).push_back(i);
       if (held.empty() || rest.empty()) continue;
       const Choice choice = fit(data.subset(rest, first_numbers(data.features.size())));
-      const Dataset chosen = data.subset(rows, choice.columns);
+      const Dataset chosen = data.subset(rows, choice.columns).projected(choice.metric.projection);
       held = thinned(held, kAssessedSamples / kFolds);
-      const auto answers = HeldOut(chosen, choice.weights, priors(chosen)).answers(held);
+      const auto answers = HeldOut(chosen, choice.metric.weights, priors(chosen)).answers(held);
       for (size_t i = 0; i < held.size(); ++i) {
         if (answers[i].testable) add(assessment, codes, chosen, held[i], answers[i].posteriors);
       }
@@ -89,19 +102,22 @@ class Trainer {
   }
 
   // Other numbers of levels must be clearly better to be taken.
-  int choose_levels(const Dataset& chosen, const Weights& weights, int usual) const {
-    const auto merit = [&](const Dataset& data) { return quality(data, weights, first_numbers(data.size())).merit; };
+  int choose_levels(const Dataset& chosen, int usual) const {
+    const auto quality_of = [&](const Dataset& data) { return refit(data).quality(data, data.size()); };
     int best = usual;
-    double best_merit = merit(chosen) + 0.02;
+    Quality best_quality = quality_of(chosen);
     for (const int levels : {usual / 2, usual * 2}) {
-      const double found = merit(dataset(chosen.samples, chosen.features, levels, PointTexture::Mode::kSketch));
-      if (found > best_merit) best = levels, best_merit = found;
+      const Quality found =
+          quality_of(dataset(chosen.samples, chosen.features, levels, PointTexture::Mode::kSketch));
+      if (found.clearly_beats(best_quality, 0.02)) best = levels, best_quality = found;
     }
     return best;
   }
 
-  Model model(const Dataset& data, const Weights& weights, int levels) const {
+  Model model(const Dataset& data, const Metric& metric, int levels) const {
+    const Weights& weights = metric.weights;
     Model made;
+    made.projection = metric.projection;
     made.recipe = recipe(data.features, levels);
     const std::vector<double> prior = priors(data);
     for (int c = 0; c < data.classes(); ++c) {
@@ -113,27 +129,32 @@ class Trainer {
     made.standardise();
     const double heaviest = std::ranges::max(weights);
     made.sigma = options_.sigma.value_or(1 / heaviest);
-    for (int f = 0; f < made.dimensions(); ++f) made.scale[f] *= heaviest / weights[f];
+    for (int f = 0; f < made.coordinates(); ++f) made.scale[f] *= heaviest / weights[f];
 
     std::vector<double> densities;
-    for (const auto& answer : HeldOut(data, weights, prior).answers(thinned(first_numbers(data.size()), 1000))) {
+    const Dataset projected = data.projected(metric.projection);
+    for (const auto& answer :
+         HeldOut(projected, weights, prior).answers(thinned(first_numbers(data.size()), 1000))) {
       if (!std::isnan(answer.log_density)) densities.push_back(answer.log_density);
     }
     std::ranges::sort(densities);
     // With nothing held out: the density of one pattern, three standard deviations away.
-    made.familiar_density = densities.empty() ? -4.5 * heaviest * heaviest - std::log(data.size()) : densities[densities.size() / 100];
+    made.familiar_density = densities.empty() ? -4.5 * heaviest * heaviest - std::log(data.size())
+                                              : densities[densities.size() / 100];
     return made;
   }
 
  private:
   std::vector<double> priors(const Dataset& data) const {
     std::vector<double> by_class;
-    for (const int code : data.codes) by_class.push_back(options_.priors.empty() ? 1 : options_.priors.at(code));
+    for (const int code : data.codes)
+      by_class.push_back(options_.priors.empty() ? 1 : options_.priors.at(code));
     return by_class;
   }
 
   // `data` may know classes that the model, whose codes these are, has lost, and the other way round.
-  static void add(Assessment& assessment, const std::vector<int>& codes, const Dataset& data, int row, const std::vector<double>& posteriors) {
+  static void add(Assessment& assessment, const std::vector<int>& codes, const Dataset& data, int row,
+                  const std::vector<double>& posteriors) {
     std::vector<double> aligned;
     for (const int code : codes) {
       const auto found = std::ranges::find(data.codes, code);
@@ -153,30 +174,29 @@ Training train(std::vector<Sample> samples, const TrainingOptions& options, cons
                const std::function<void(double)>& progress) {
   const Trainer trainer(options, read);
   Training result;
+  const int largest_radius = supported_radius(samples);  // while regions are still areas
   result.held = group_by_scene(samples) ? Training::Held::kScenes : Training::Held::kAreas;
   result.selected = options.features.empty();
   int levels = options.levels.value_or(Recipe().levels);
   std::vector<Feature> features = options.features;
   std::optional<Dataset> candidates;
-  Weights weights;
   if (result.selected) {
-    candidates = trainer.candidates(balanced_part(samples, kSearchSamples), levels);
+    candidates = trainer.candidates(balanced_part(samples, kSearchSamples), largest_radius, levels);
     progress(0.3);
-    const Choice choice = trainer.fit(*candidates);
-    const Dataset chosen = candidates->subset(first_numbers(candidates->size()), choice.columns);
+    const Dataset chosen =
+        candidates->subset(first_numbers(candidates->size()), trainer.fit(*candidates).columns);
     features = chosen.features;
-    weights = choice.weights;
-    if (!options.levels && chosen.reach() != Radius{}) levels = trainer.choose_levels(chosen, weights, levels);
+    if (!options.levels && chosen.reach != Radius{}) levels = trainer.choose_levels(chosen, levels);
   }
   progress(0.5);
 
   const Dataset data = trainer.dataset(samples, features, levels, PointTexture::Mode::kExact);
-  if (!result.selected) weights = trainer.fit(data).weights;
+  const Metric metric = trainer.refit(data);
   progress(0.7);
-  result.curve = bandwidth_curve(data, weights);
+  result.curve = bandwidth_curve(data, metric);
   const double factor = options.sigma ? 1 : best_factor(result.curve);
   for (BandwidthPoint& point : result.curve) point.factor /= factor;
-  result.model = trainer.model(data, widened(weights, factor), levels);
+  result.model = trainer.model(data, metric.widened(factor), levels);
   result.patterns = data.samples;
   progress(0.8);
   result.assessment = trainer.cross_validate(candidates ? *candidates : data, data.codes);
@@ -192,12 +212,13 @@ Assessment assess(const Model& model, const std::vector<Sample>& samples, const 
     const auto features = std::span(table).subspan(i * dimensions, dimensions);
     if (std::ranges::any_of(features, [](float value) { return std::isnan(value); })) return;
     posteriors[i].resize(network.classes);
-    network.posteriors(features, posteriors[i]);
+    network.posteriors(model.projection.apply(features, model.dimensions()), posteriors[i]);
   });
   Assessment assessment(network.classes);
   for (size_t i = 0; i < samples.size(); ++i) {
     const auto truth = std::ranges::find(network.codes, samples[i].code);
-    if (truth != network.codes.end() && !posteriors[i].empty()) assessment.add(int(truth - network.codes.begin()), posteriors[i]);
+    if (truth != network.codes.end() && !posteriors[i].empty())
+      assessment.add(int(truth - network.codes.begin()), posteriors[i]);
   }
   return assessment;
 }

@@ -10,13 +10,14 @@
 #include "core/pnn/model.h"
 #include "core/texture/point_texture.h"
 #include "core/training/assessment.h"
-#include "core/training/bandwidths.h"
 #include "core/training/candidates.h"
+#include "core/training/metric.h"
 
 namespace nephos {
 
 // A row of the recipe's features for each sample.
-using FeatureReader = std::function<std::vector<float>(const std::vector<Sample>&, const Recipe&, PointTexture::Mode)>;
+using FeatureReader =
+    std::function<std::vector<float>(const std::vector<Sample>&, const Recipe&, PointTexture::Mode)>;
 
 struct TrainingOptions {
   std::vector<Feature> features;  // if empty, they are chosen within `bounds`

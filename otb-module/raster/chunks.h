@@ -18,6 +18,7 @@ int tile_side(const Operation& operation, const ChunkBudget& budget);
 
 // Rectangles of whole blocks that cover cols × rows samples. They span the width where they can, which is the
 // order in which stripped and JPEG inputs are cheap to read.
-std::vector<Rect> chunks(const Operation& operation, const ChunkBudget& budget, int cols, int rows, const Rect& block);
+std::vector<Rect> chunks(const Operation& operation, const ChunkBudget& budget, int cols, int rows,
+                         const Rect& block);
 
 }  // namespace nephos

@@ -21,7 +21,9 @@ GDALDataType type_to_read(GDALRasterBand& band) {
   return GDT_Float64;
 }
 
-bool has_mask(GDALRasterBand& band) { return band.GetMaskFlags() != GMF_ALL_VALID && band.GetMaskFlags() != GMF_NODATA; }
+bool has_mask(GDALRasterBand& band) {
+  return band.GetMaskFlags() != GMF_ALL_VALID && band.GetMaskFlags() != GMF_NODATA;
+}
 
 template <class T>
 std::byte* resize_as(Band& band, size_t count) {
@@ -48,7 +50,8 @@ Calibration calibration(GDALRasterBand& band) {
 }
 
 std::string subdataset(GDALDataset& container, int index) {
-  const char* name = container.GetMetadataItem(text("SUBDATASET_", index + 1, "_NAME").c_str(), "SUBDATASETS");
+  const char* name =
+      container.GetMetadataItem(text("SUBDATASET_", index + 1, "_NAME").c_str(), "SUBDATASETS");
   return name ? name : "";
 }
 
@@ -60,7 +63,8 @@ class GdalSource : public Source {
     const auto& options = helper->GetOptionMap();
     name = helper->GetSimpleFileName();
     for (const auto& [key, value] : options) {
-      if (key != "bands" && key != "sdataidx") fail("The option '", key, "' of ", name, " is not supported: only bands and sdataidx are");
+      if (key != "bands" && key != "sdataidx")
+        fail("The option '", key, "' of ", name, " is not supported: only bands and sdataidx are");
     }
     dataset_ = open_dataset(name, GDAL_OF_RASTER);
     if (options.contains("sdataidx")) choose_subdataset(options.at("sdataidx"));
@@ -74,7 +78,8 @@ class GdalSource : public Source {
     const GdalErrors quiet;
     for (const unsigned index : indices) {
       bands_.push_back(dataset_->GetRasterBand(int(index) + 1));
-      if (GDALDataTypeIsComplex(bands_.back()->GetRasterDataType())) fail(name, " has complex pixels: take their modulus first");
+      if (GDALDataTypeIsComplex(bands_.back()->GetRasterDataType()))
+        fail(name, " has complex pixels: take their modulus first");
       alpha_bands += bands_.back()->GetColorInterpretation() == GCI_AlphaBand;
     }
     band_count = int(bands_.size());
@@ -110,8 +115,10 @@ class GdalSource : public Source {
     // Slice by slice, so that interleaved bands are decoded once and found in GDAL's cache.
     for (const Rect& slice : rect.tiles(rect.cols, 64)) {
       const auto read_slice = [&](GDALRasterBand& from, void* all, GDALDataType type) {
-        auto* to = static_cast<std::byte*>(all) + rect.index(slice.x, slice.y) * GDALGetDataTypeSizeBytes(type);
-        const CPLErr status = from.RasterIO(GF_Read, slice.x, slice.y, slice.cols, slice.rows, to, slice.cols, slice.rows, type, 0, 0, nullptr);
+        auto* to =
+            static_cast<std::byte*>(all) + rect.index(slice.x, slice.y) * GDALGetDataTypeSizeBytes(type);
+        const CPLErr status = from.RasterIO(GF_Read, slice.x, slice.y, slice.cols, slice.rows, to, slice.cols,
+                                            slice.rows, type, 0, 0, nullptr);
         errors.require(status == CE_None && !errors.failed(), "Cannot read ", name);
       };
       for (const int number : bands) {
@@ -127,7 +134,8 @@ class GdalSource : public Source {
       Band& band = block.bands[number];
       band.calibration = calibration(*bands_[number - 1]);
       if (!is_signed_byte(*bands_[number - 1])) continue;
-      for (int16_t& value : std::get<std::vector<int16_t>>(band.stored)) value = int16_t(value > INT8_MAX ? value - 256 : value);
+      for (int16_t& value : std::get<std::vector<int16_t>>(band.stored))
+        value = int16_t(value > INT8_MAX ? value - 256 : value);
     }
   }
 
@@ -137,6 +145,8 @@ class GdalSource : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> open_source(const std::string& extended_name) { return std::make_shared<GdalSource>(extended_name); }
+std::shared_ptr<Source> open_source(const std::string& extended_name) {
+  return std::make_shared<GdalSource>(extended_name);
+}
 
 }  // namespace nephos

@@ -18,12 +18,17 @@ std::string wkt(const OGRSpatialReference* crs) {
   return result;
 }
 
-std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference, int32_t* pixels) {
+std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference,
+                                            int32_t* pixels) {
   const GdalErrors errors;
-  GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create("", size.cols, size.rows, 0, GDT_Int32, nullptr));
+  GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create(
+      "", size.cols, size.rows, 0, GDT_Int32, nullptr));
   errors.require(dataset != nullptr, "Cannot make an image in memory");
   georeference.apply_to(*dataset);
-  if (pixels) dataset->AddBand(GDT_Int32, CPLStringList().SetNameValue("DATAPOINTER", text(static_cast<void*>(pixels)).c_str()).List());
+  if (pixels)
+    dataset->AddBand(
+        GDT_Int32,
+        CPLStringList().SetNameValue("DATAPOINTER", text(static_cast<void*>(pixels)).c_str()).List());
   return dataset;
 }
 
@@ -34,7 +39,8 @@ Georeference Georeference::of(GDALDataset& dataset) {
   }
   for (int i = 0; !found.transform && i < dataset.GetGCPCount(); ++i) {
     const GDAL_GCP& point = dataset.GetGCPs()[i];
-    found.control_points.push_back({point.dfGCPPixel, point.dfGCPLine, point.dfGCPX, point.dfGCPY, point.dfGCPZ});
+    found.control_points.push_back(
+        {point.dfGCPPixel, point.dfGCPLine, point.dfGCPX, point.dfGCPY, point.dfGCPZ});
   }
   found.crs = wkt(found.control_points.empty() ? dataset.GetSpatialRef() : dataset.GetGCPSpatialRef());
   for (CSLConstList item = dataset.GetMetadata("RPC"); item && *item; ++item) {
@@ -68,7 +74,8 @@ Georeference Georeference::sampled(const Grid& grid) const {
   Georeference moved = *this;
   if (transform || !known()) {  // as in OTB, an image that lies nowhere keeps its pixel coordinates
     const auto [x, xx, xy, y, yx, yy] = transform.value_or(std::array<double, 6>{0, 1, 0, 0, 0, 1});
-    moved.transform = {x + left * xx + top * xy, xx * step, xy * step, y + left * yx + top * yy, yx * step, yy * step};
+    moved.transform = {x + left * xx + top * xy, xx * step, xy * step,
+                       y + left * yx + top * yy, yx * step, yy * step};
   }
   for (ControlPoint& point : moved.control_points) {
     point.col = (point.col - left) / step;

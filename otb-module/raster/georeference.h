@@ -33,7 +33,8 @@ struct Georeference {
   bool known() const { return transform || !control_points.empty() || !rpc.empty(); }
   // Of an image with a pixel centred on each of the grid's samples.
   Georeference sampled(const Grid& grid) const;
-  // Whether pixels of an image this size fall within a hundredth of a pixel of each other. Unknown places agree.
+  // Whether pixels of an image this size fall within a hundredth of a pixel of each other. Unknown places
+  // agree.
   bool agrees_with(const Georeference& other, const Rect& bounds) const;
 };
 
@@ -41,6 +42,7 @@ struct Georeference {
 std::string wkt(const OGRSpatialReference* crs);
 
 // A dataset of one Int32 band over `pixels`, or of no band if that is null.
-std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference, int32_t* pixels = nullptr);
+std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference,
+                                            int32_t* pixels = nullptr);
 
 }  // namespace nephos

@@ -17,21 +17,24 @@ Georeference georeference_of(const otb::VectorImage<double>& image) {
   if (found.crs.empty() && metadata.Has(otb::MDGeom::GCP)) {
     found.crs = metadata.GetGCPParam().GCPProjection;
     for (const otb::GCP& point : metadata.GetGCPParam().GCPs) {
-      found.control_points.push_back({point.m_GCPCol, point.m_GCPRow, point.m_GCPX, point.m_GCPY, point.m_GCPZ});
+      found.control_points.push_back(
+          {point.m_GCPCol, point.m_GCPRow, point.m_GCPX, point.m_GCPY, point.m_GCPZ});
     }
     return found;
   }
   // OTB's origin is the centre of pixel 0.
   const auto origin = image.GetOrigin();
   const auto spacing = image.GetSignedSpacing();
-  const std::array<double, 6> transform{origin[0] + (double(start[0]) - 0.5) * spacing[0], spacing[0], 0,
-                                        origin[1] + (double(start[1]) - 0.5) * spacing[1], 0, spacing[1]};
+  const std::array<double, 6> transform{
+      origin[0] + (double(start[0]) - 0.5) * spacing[0], spacing[0], 0,
+      origin[1] + (double(start[1]) - 0.5) * spacing[1], 0,          spacing[1]};
   if (transform != std::array<double, 6>{0, 1, 0, 0, 0, 1}) found.transform = transform;
   return found;
 }
 
 void place(otb::VectorImage<float>& image, const Georeference& georeference, otb::ImageMetadata& metadata) {
-  const auto [x, xx, xy, y, yx, yy] = georeference.transform.value_or(std::array<double, 6>{0, 1, 0, 0, 0, 1});
+  const auto [x, xx, xy, y, yx, yy] =
+      georeference.transform.value_or(std::array<double, 6>{0, 1, 0, 0, 0, 1});
   image.SetOrigin(std::array{x + (xx + xy) / 2, y + (yx + yy) / 2}.data());
   image.SetSignedSpacing(std::array{xx, yy}.data());
   if (georeference.control_points.empty()) {
@@ -41,14 +44,16 @@ void place(otb::VectorImage<float>& image, const Georeference& georeference, otb
   otb::Projection::GCPParam points;
   points.GCPProjection = georeference.crs;
   for (const auto& point : georeference.control_points) {
-    points.GCPs.emplace_back(text(points.GCPs.size() + 1), "", point.col, point.row, point.x, point.y, point.z);
+    points.GCPs.emplace_back(text(points.GCPs.size() + 1), "", point.col, point.row, point.x, point.y,
+                             point.z);
   }
   metadata.Add(otb::MDGeom::GCP, points);
 }
 
 class PipelineSource : public Source {
  public:
-  explicit PipelineSource(otb::VectorImage<double>* image) : image_(image), producer_(image->GetSource().GetPointer()) {
+  explicit PipelineSource(otb::VectorImage<double>* image)
+      : image_(image), producer_(image->GetSource().GetPointer()) {
     image->UpdateOutputInformation();
     const auto size = image->GetLargestPossibleRegion().GetSize();
     name = "the image in memory";
@@ -58,7 +63,9 @@ class PipelineSource : public Source {
   }
 
   // The pipeline's own copy of every band counts too.
-  size_t bytes_per_pixel(const std::vector<int>& bands) const override { return (bands.size() + band_count) * sizeof(double); }
+  size_t bytes_per_pixel(const std::vector<int>& bands) const override {
+    return (bands.size() + band_count) * sizeof(double);
+  }
 
  private:
   void read_bands(const std::vector<int>& bands, Block& block) override {
@@ -99,9 +106,12 @@ void interleave(const std::vector<std::byte>& planes, size_t pixels, size_t band
 
 }  // namespace
 
-std::shared_ptr<Source> pipeline_source(otb::VectorImage<double>* image) { return std::make_shared<PipelineSource>(image); }
+std::shared_ptr<Source> pipeline_source(otb::VectorImage<double>* image) {
+  return std::make_shared<PipelineSource>(image);
+}
 
-OperationFilter::Pointer OperationFilter::New(std::shared_ptr<const Operation> operation, std::shared_ptr<Source> source, size_t layer) {
+OperationFilter::Pointer OperationFilter::New(std::shared_ptr<const Operation> operation,
+                                              std::shared_ptr<Source> source, size_t layer) {
   Pointer filter = new OperationFilter;
   filter->UnRegister();  // an ITK object starts with one reference
   filter->operation_ = std::move(operation);
@@ -132,12 +142,14 @@ void OperationFilter::GenerateData() {
   AllocateOutputs();
   const Layer& layer = operation_->layers[layer_];
   const Region region = GetOutput()->GetRequestedRegion();
-  const Rect cells{int(region.GetIndex(0)), int(region.GetIndex(1)), int(region.GetSize(0)), int(region.GetSize(1))};
+  const Rect cells{int(region.GetIndex(0)), int(region.GetIndex(1)), int(region.GetSize(0)),
+                   int(region.GetSize(1))};
   const size_t bands = layer.band_names.size();
   // OTB sized the region for the output alone, so the work on it must stay small.
   constexpr size_t kStripBytes = size_t{32} << 20;
   const size_t pixel_bytes = source_->bytes_per_pixel(operation_->bands) + 4 * operation_->bands.size();
-  const size_t row_bytes = cells.cols * (layer.bytes_per_pixel() + pixel_bytes * operation_->step * operation_->step);
+  const size_t row_bytes =
+      cells.cols * (layer.bytes_per_pixel() + pixel_bytes * operation_->step * operation_->step);
   std::vector<std::byte> planes;
   for (const Rect& strip : cells.tiles(cells.cols, int(greater<size_t>(kStripBytes / row_bytes, 1)))) {
     const Grid grid = operation_->grid(source_->bounds).part(strip);

@@ -21,7 +21,8 @@ class OperationFilter : public itk::ImageSource<otb::VectorImage<float>> {
   using Pointer = itk::SmartPointer<Self>;
   itkTypeMacro(OperationFilter, itk::ImageSource);
 
-  static Pointer New(std::shared_ptr<const Operation> operation, std::shared_ptr<Source> source, size_t layer);
+  static Pointer New(std::shared_ptr<const Operation> operation, std::shared_ptr<Source> source,
+                     size_t layer);
 
  protected:
   void GenerateOutputInformation() override;

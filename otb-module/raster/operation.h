@@ -27,7 +27,9 @@ struct Layer {
   std::map<std::string, std::string> metadata;
 
   bool is_class_map() const { return !legend.empty(); }
-  size_t bytes_per_pixel() const { return band_names.size() * (is_class_map() ? sizeof(uint16_t) : sizeof(float)); }
+  size_t bytes_per_pixel() const {
+    return band_names.size() * (is_class_map() ? sizeof(uint16_t) : sizeof(float));
+  }
 };
 
 // Fills, for each layer, a plane a band. A layer that is not wanted has null.

@@ -13,9 +13,11 @@ PixelMapping::PixelMapping(const Georeference& image, const std::string& crs, co
   if (!crs.empty() && (!image.crs.empty() || !image.transform)) options.SetNameValue("DST_SRS", crs.c_str());
   // A swath bends too much for a polynomial. The spline's cost grows with the cube of the points.
   const size_t points = image.control_points.size();
-  if (points > 0) options.SetNameValue("METHOD", points >= 10 && points <= 1000 ? "GCP_TPS" : "GCP_POLYNOMIAL");
+  if (points > 0)
+    options.SetNameValue("METHOD", points >= 10 && points <= 1000 ? "GCP_TPS" : "GCP_POLYNOMIAL");
   if (image.transform) options.SetNameValue("METHOD", "GEOTRANSFORM");
-  void* made = GDALCreateGenImgProjTransformer2(memory_dataset({0, 0, 1, 1}, image).get(), nullptr, options.List());
+  void* made =
+      GDALCreateGenImgProjTransformer2(memory_dataset({0, 0, 1, 1}, image).get(), nullptr, options.List());
   errors.require(made != nullptr, "Cannot relate coordinates to the pixels of ", image_name);
   transformer_.reset(made, GDALDestroyGenImgProjTransformer);
 }

@@ -45,15 +45,21 @@ void set_legend(GDALRasterBand& band, const std::vector<Layer::Category>& legend
   }
   names.push_back(nullptr);
   band.SetCategoryNames(const_cast<char**>(names.data()));
-  if (band.GetRasterDataType() == GDT_Byte || band.GetRasterDataType() == GDT_UInt16) band.SetColorTable(&palette);
+  if (band.GetRasterDataType() == GDT_Byte || band.GetRasterDataType() == GDT_UInt16)
+    band.SetColorTable(&palette);
 }
 
 }  // namespace
 
-Sink::Sink(const Target& target, const Layer& layer, int cols, int rows, const Georeference& georeference, int tile_side)
-    : target_(target), layer_(layer), driver_(driver_for(target.path, GDAL_DCAP_RASTER)), staged_(target.path) {
+Sink::Sink(const Target& target, const Layer& layer, int cols, int rows, const Georeference& georeference,
+           int tile_side)
+    : target_(target),
+      layer_(layer),
+      driver_(driver_for(target.path, GDAL_DCAP_RASTER)),
+      staged_(target.path) {
   const GdalErrors errors;
-  if (!GDALValidateCreationOptions(driver_, target.creation_options.List())) fail("Cannot write ", target.path, ": ", errors.warning());
+  if (!GDALValidateCreationOptions(driver_, target.creation_options.List()))
+    fail("Cannot write ", target.path, ": ", errors.warning());
   const GDALDataType type = file_type(layer, target);
   const CPLStringList types(CSLTokenizeString(driver_->GetMetadataItem(GDAL_DMD_CREATIONDATATYPES)));
   if (types.FindString(GDALGetDataTypeName(type)) < 0) {
@@ -61,9 +67,11 @@ Sink::Sink(const Target& target, const Layer& layer, int cols, int rows, const G
   }
 
   const bool direct = is_geotiff(driver_);
-  CPLStringList options = geotiff_options(layer, tile_side, direct ? target.creation_options : CPLStringList());
+  CPLStringList options =
+      geotiff_options(layer, tile_side, direct ? target.creation_options : CPLStringList());
   tiff_.reset(GetGDALDriverManager()->GetDriverByName("GTiff")->Create(
-      (direct ? staged_.path() : staged_.scratch_path()).c_str(), cols, rows, int(layer.band_names.size()), type, options.List()));
+      (direct ? staged_.path() : staged_.scratch_path()).c_str(), cols, rows, int(layer.band_names.size()),
+      type, options.List()));
   errors.require(tiff_ != nullptr, "Cannot write ", target.path);
   describe(georeference);
   tiff_->GetRasterBand(1)->GetBlockSize(&block_.cols, &block_.rows);
@@ -89,7 +97,8 @@ void Sink::describe(const Georeference& georeference) const {
 void Sink::replace_nodata(void* planes, size_t count) const {
   if (!target_.nodata) return;
   if (layer_.is_class_map()) {
-    std::ranges::replace(std::span(static_cast<uint16_t*>(planes), count), uint16_t(layer_.nodata), uint16_t(*target_.nodata));
+    std::ranges::replace(std::span(static_cast<uint16_t*>(planes), count), uint16_t(layer_.nodata),
+                         uint16_t(*target_.nodata));
   } else {
     const auto is_nan = [](float value) { return std::isnan(value); };
     std::ranges::replace_if(std::span(static_cast<float*>(planes), count), is_nan, float(*target_.nodata));
@@ -101,7 +110,8 @@ void Sink::write(const Rect& rect, void* planes) {
   const GdalErrors errors;
   const int bands = tiff_->GetRasterCount();
   replace_nodata(planes, rect.area() * bands);
-  const GDALDataType from = layer_.is_class_map() ? GDT_UInt16 : GDT_Float32, to = tiff_->GetRasterBand(1)->GetRasterDataType();
+  const GDALDataType from = layer_.is_class_map() ? GDT_UInt16 : GDT_Float32,
+                     to = tiff_->GetRasterBand(1)->GetRasterDataType();
   const int from_size = GDALGetDataTypeSizeBytes(from), to_size = GDALGetDataTypeSizeBytes(to);
   for (const Rect& tile : rect.tiles(block_.cols, block_.rows)) {
     if (tile.area() < block_.area()) std::ranges::fill(buffer_, std::byte{0});
@@ -111,7 +121,8 @@ void Sink::write(const Rect& rect, void* planes) {
         GDALCopyWords(static_cast<std::byte*>(planes) + first * from_size, from, from_size,
                       &buffer_[size_t(y) * block_.cols * to_size], to, to_size, tile.cols);
       }
-      const CPLErr status = tiff_->GetRasterBand(b + 1)->WriteBlock(tile.x / block_.cols, tile.y / block_.rows, buffer_.data());
+      const CPLErr status =
+          tiff_->GetRasterBand(b + 1)->WriteBlock(tile.x / block_.cols, tile.y / block_.rows, buffer_.data());
       errors.require(status == CE_None && !errors.failed(), "Cannot write ", target_.path);
     }
   }
@@ -122,7 +133,8 @@ void Sink::close() {
   if (!is_geotiff(driver_)) {
     tiff_->FlushCache();
     const GDALDatasetUniquePtr copy(driver_->CreateCopy(staged_.path().c_str(), tiff_.get(), false,
-                                                        const_cast<char**>(target_.creation_options.List()), nullptr, nullptr));
+                                                        const_cast<char**>(target_.creation_options.List()),
+                                                        nullptr, nullptr));
     errors.require(copy != nullptr, "Cannot write ", target_.path);
   }
   tiff_.reset();

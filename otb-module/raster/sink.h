@@ -30,7 +30,8 @@ GDALDataType file_type(const Layer& layer, const Target& target);
 // Always writes a GeoTIFF. Other formats are copied from it at the end.
 class Sink {
  public:
-  Sink(const Target& target, const Layer& layer, int cols, int rows, const Georeference& georeference, int tile_side);
+  Sink(const Target& target, const Layer& layer, int cols, int rows, const Georeference& georeference,
+       int tile_side);
   ~Sink();
 
   // The size of the file's blocks.

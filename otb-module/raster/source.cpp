@@ -24,10 +24,11 @@ void Source::read(const Rect& rect, const std::vector<int>& bands, Block& block)
 
 void Source::set_mask(std::shared_ptr<Source> mask) {
   if (mask->bounds != bounds) {
-    fail("The mask ", mask->name, " is ", mask->bounds.cols, "x", mask->bounds.rows, " pixels, but ", name, " is ",
-         bounds.cols, "x", bounds.rows);
+    fail("The mask ", mask->name, " is ", mask->bounds.cols, "x", mask->bounds.rows, " pixels, but ", name,
+         " is ", bounds.cols, "x", bounds.rows);
   }
-  if (!georeference.agrees_with(mask->georeference, bounds)) fail("The mask ", mask->name, " does not lie on the pixels of ", name);
+  if (!georeference.agrees_with(mask->georeference, bounds))
+    fail("The mask ", mask->name, " does not lie on the pixels of ", name);
   files.insert(files.end(), mask->files.begin(), mask->files.end());
   mask_ = std::move(mask);
 }

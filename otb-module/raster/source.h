@@ -21,7 +21,8 @@ class Source {
   // Memory for one pixel of a block of these bands.
   virtual size_t bytes_per_pixel(const std::vector<int>& bands) const = 0;
 
-  // Pixels are also invalid where they have this stored value, or where the mask's first band is 0 or no-data.
+  // Pixels are also invalid where they have this stored value, or where the mask's first band is 0 or
+  // no-data.
   void set_nodata(double value) { user_nodata_ = value; }
   void set_mask(std::shared_ptr<Source> mask);
 

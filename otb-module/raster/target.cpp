@@ -11,7 +11,8 @@ namespace {
 
 Rect parse_box(const std::string& value) {
   std::vector<int> numbers;
-  for (const std::string_view part : split(value, ':')) numbers.push_back(parse_number<int>(part).value_or(-1));
+  for (const std::string_view part : split(value, ':'))
+    numbers.push_back(parse_number<int>(part).value_or(-1));
   if (numbers.size() != 4 || std::ranges::min(numbers) < 0 || std::ranges::max(numbers) > INT32_MAX / 2) {
     fail("A box is written like box=x:y:width:height, not '", value, "'");
   }
@@ -24,7 +25,8 @@ Target::Target(const std::string& extended_name, GDALDataType requested_type) : 
   const auto helper = otb::ExtendedFilenameHelper::New();
   helper->SetExtendedFileName(extended_name);
   path = helper->GetSimpleFileName();
-  if (!std::filesystem::path(path).has_extension() && !std::filesystem::is_directory(path)) path += ".tif";  // as OTB does
+  if (!std::filesystem::path(path).has_extension() && !std::filesystem::is_directory(path))
+    path += ".tif";  // as OTB does
   constexpr std::string_view kCreationOption = "gdal:co:";
   for (const auto& [key, value] : helper->GetOptionMap()) {
     if (key == "box") {
@@ -57,7 +59,9 @@ GDALDataType file_type(const Layer& layer, const Target& target) {
   // Widened where the codes would not fit.
   const double largest = greater<double>(layer.legend.back().code, nodata);
   const GDALDataType needed = largest <= UINT8_MAX ? GDT_Byte : GDT_UInt16;
-  if (target.type == GDT_Unknown || (target.type == GDT_Int16 && largest > INT16_MAX) || target.type == GDT_Byte) return needed;
+  if (target.type == GDT_Unknown || (target.type == GDT_Int16 && largest > INT16_MAX) ||
+      target.type == GDT_Byte)
+    return needed;
   return target.type;
 }
 

@@ -44,7 +44,9 @@ class Pass {
   void work(const Engine& engine, const Progress& progress) try {
     std::array<Slot, 2> slots;
     std::future<void> writing;
-    const auto read_into = [this](Slot& slot) { return std::async(std::launch::async, &Pass::read, this, &slot.block); };
+    const auto read_into = [this](Slot& slot) {
+      return std::async(std::launch::async, &Pass::read, this, &slot.block);
+    };
     auto reading = read_into(slots[0]);
     for (size_t turn = 0; const Rect* chunk = reading.get(); turn ^= 1) {
       reading = read_into(slots[turn ^ 1]);
@@ -73,7 +75,8 @@ class Pass {
     slot.results.resize(sinks_.size());
     for (size_t i = 0; i < sinks_.size(); ++i) {
       if (!sinks_[i]) continue;
-      slot.results[i].resize(greater(slot.results[i].size(), chunk.area() * operation_.layers[i].bytes_per_pixel()));
+      slot.results[i].resize(
+          greater(slot.results[i].size(), chunk.area() * operation_.layers[i].bytes_per_pixel()));
       layers[i] = slot.results[i].data();
     }
     return layers;
@@ -102,16 +105,19 @@ class Pass {
 Grid boxed(const Grid& whole, const Target& target) {
   if (!target.box) return whole;
   const Rect cells = target.box->cropped({0, 0, whole.cols, whole.rows});
-  if (cells.area() == 0) fail("The box of ", target.path, " lies outside its ", whole.cols, "x", whole.rows, " pixels");
+  if (cells.area() == 0)
+    fail("The box of ", target.path, " lies outside its ", whole.cols, "x", whole.rows, " pixels");
   return whole.part(cells);
 }
 
 }  // namespace
 
-void write_rasters(const Operation& operation, Source& source, const std::vector<std::optional<Target>>& targets,
-                   size_t memory, const Progress& progress) {
+void write_rasters(const Operation& operation, Source& source,
+                   const std::vector<std::optional<Target>>& targets, size_t memory,
+                   const Progress& progress) {
   ChunkBudget budget{memory * 3 / 4 / operation.engines.size(), source.bytes_per_pixel(operation.bands), 0};
-  for (size_t i = 0; i < targets.size(); ++i) budget.output_bytes += targets[i] ? operation.layers[i].bytes_per_pixel() : 0;
+  for (size_t i = 0; i < targets.size(); ++i)
+    budget.output_bytes += targets[i] ? operation.layers[i].bytes_per_pixel() : 0;
 
   std::list<Sink> sinks;
   std::list<Pass> passes;

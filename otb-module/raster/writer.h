@@ -15,7 +15,8 @@ namespace nephos {
 using Progress = std::function<void(double)>;
 
 // `targets` has an entry for each layer. The files appear only if all succeed.
-void write_rasters(const Operation& operation, Source& source, const std::vector<std::optional<Target>>& targets,
-                   size_t memory, const Progress& progress);
+void write_rasters(const Operation& operation, Source& source,
+                   const std::vector<std::optional<Target>>& targets, size_t memory,
+                   const Progress& progress);
 
 }  // namespace nephos

@@ -7,12 +7,17 @@
 namespace nephos {
 namespace {
 
-void number_classes(const std::vector<Shape*>& shapes, bool beside_rasters, std::map<int, std::string>& names) {
+void number_classes(const std::vector<Shape*>& shapes, bool beside_rasters,
+                    std::map<int, std::string>& names) {
   std::set<std::string> values;
   for (const Shape* shape : shapes) values.insert(shape->value);
-  if (values.size() > kMaxClasses) fail("The labels have ", values.size(), " classes, and the limit is ", kMaxClasses, ": is -field the right one?");
-  const bool numeric = std::ranges::all_of(values, [](const std::string& value) { return parse_number<double>(value).has_value(); });
-  if (!numeric && beside_rasters) fail("Text classes cannot be matched with the codes of class rasters: use one kind");
+  if (values.size() > kMaxClasses)
+    fail("The labels have ", values.size(), " classes, and the limit is ", kMaxClasses,
+         ": is -field the right one?");
+  const bool numeric = std::ranges::all_of(
+      values, [](const std::string& value) { return parse_number<double>(value).has_value(); });
+  if (!numeric && beside_rasters)
+    fail("Text classes cannot be matched with the codes of class rasters: use one kind");
 
   std::map<std::string, int> codes;
   for (const std::string& value : values) {
@@ -28,7 +33,8 @@ void number_classes(const std::vector<Shape*>& shapes, bool beside_rasters, std:
 
 }  // namespace
 
-Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer, const Log& log) {
+Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer,
+                   const Log& log) {
   Labels labels;
   std::vector<Shape*> shapes;
   bool rasters = false;

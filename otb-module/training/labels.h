@@ -43,6 +43,7 @@ struct Labels {
 
 // Integer classes keep their codes. Text classes are numbered from 1 in sorted order, across all the files.
 // An empty `layer` stands for the one that has the field.
-Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer, const Log& log);
+Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer,
+                   const Log& log);
 
 }  // namespace nephos

@@ -16,12 +16,16 @@ Legend read_legend(const std::string& path) {
     return greater(table.GetLayerDefn()->GetFieldIndex(name), table.GetLayerDefn()->GetFieldIndex(other));
   };
   const int key = column("class", "code"), name = column("name", "label"), colour = column("colour", "color");
-  if (key < 0 || (name < 0 && colour < 0)) fail("The first row of the legend ", path, " must name its columns: class, and name or colour");
+  if (key < 0 || (name < 0 && colour < 0))
+    fail("The first row of the legend ", path, " must name its columns: class, and name or colour");
   Legend legend;
   for (const auto& row : table) {
-    const auto cell = [&](int index) -> std::string { return CPLString(index < 0 ? "" : row->GetFieldAsString(index)).Trim(); };
+    const auto cell = [&](int index) -> std::string {
+      return CPLString(index < 0 ? "" : row->GetFieldAsString(index)).Trim();
+    };
     if (cell(key).empty()) continue;
-    legend.push_back({cell(key), cell(name), cell(colour).empty() ? std::nullopt : std::optional(parse_colour(cell(colour)))});
+    legend.push_back({cell(key), cell(name),
+                      cell(colour).empty() ? std::nullopt : std::optional(parse_colour(cell(colour)))});
   }
   return legend;
 }
@@ -33,7 +37,8 @@ Legend cloud_legend_for(const std::vector<PatternClass>& classes) {
     const auto cells = split(row, ',');
     legend.push_back({std::string(cells[0]), std::string(cells[1]), parse_colour(std::string(cells[2]))});
   }
-  const size_t known = std::ranges::count_if(classes, [&](const PatternClass& each) { return find_entry(legend, each); });
+  const size_t known =
+      std::ranges::count_if(classes, [&](const PatternClass& each) { return find_entry(legend, each); });
   return 2 * known >= classes.size() ? legend : Legend();
 }
 

@@ -8,12 +8,16 @@ namespace {
 std::string base64_png(std::vector<uint8_t>& planes, int side, int bands) {
   const GdalErrors errors;
   GDALDriverManager& drivers = *GetGDALDriverManager();
-  const GDALDatasetUniquePtr picture(drivers.GetDriverByName("MEM")->Create("", side, side, bands, GDT_Byte, nullptr));
-  const CPLErr status = picture->RasterIO(GF_Write, 0, 0, side, side, planes.data(), side, side, GDT_Byte, bands, nullptr, 0, 0, 0, nullptr);
+  const GDALDatasetUniquePtr picture(
+      drivers.GetDriverByName("MEM")->Create("", side, side, bands, GDT_Byte, nullptr));
+  const CPLErr status = picture->RasterIO(GF_Write, 0, 0, side, side, planes.data(), side, side, GDT_Byte,
+                                          bands, nullptr, 0, 0, 0, nullptr);
   const std::string path = text("/vsimem/nephos-", picture.get(), ".png");
-  GDALClose(drivers.GetDriverByName("PNG")->CreateCopy(path.c_str(), picture.get(), false, nullptr, nullptr, nullptr));
+  GDALClose(drivers.GetDriverByName("PNG")->CreateCopy(path.c_str(), picture.get(), false, nullptr, nullptr,
+                                                       nullptr));
   vsi_l_offset size = 0;
-  const std::unique_ptr<GByte, decltype(&VSIFree)> file(VSIGetMemFileBuffer(path.c_str(), &size, true), VSIFree);
+  const std::unique_ptr<GByte, decltype(&VSIFree)> file(VSIGetMemFileBuffer(path.c_str(), &size, true),
+                                                        VSIFree);
   errors.require(status == CE_None && file, "Cannot draw the report's pictures");
   const std::unique_ptr<char, decltype(&VSIFree)> encoded(CPLBase64Encode(int(size), file.get()), VSIFree);
   return encoded.get();
@@ -32,7 +36,8 @@ void add_patches(Report& report, const Scenes& scenes, const std::map<int, Range
   std::vector<Sample> shown;
   size_t first = 0;
   for (const PatternClass& each : model.classes) {
-    for (const int i : thinned(first_numbers(model.pattern_count(each)), 6)) shown.push_back(report.training.patterns[first + i]);
+    for (const int i : thinned(first_numbers(model.pattern_count(each)), 6))
+      shown.push_back(report.training.patterns[first + i]);
     first += model.pattern_count(each);
   }
   // In reading order, since a JPEG can only be read from the top.

@@ -14,12 +14,16 @@ bool same_crs(const std::string& a, const std::string& b) {
 
 class RasterOverlay : public Overlay {
  public:
-  RasterOverlay(const std::string& path, const Source& image) : labels_(open_source(path)), image_(image.georeference) {
+  RasterOverlay(const std::string& path, const Source& image)
+      : labels_(open_source(path)), image_(image.georeference) {
     const Georeference& own = labels_->georeference;
-    if (labels_->bounds == image.bounds && own.agrees_with(image_, image.bounds) && same_crs(own.crs, image_.crs)) return;
+    if (labels_->bounds == image.bounds && own.agrees_with(image_, image.bounds) &&
+        same_crs(own.crs, image_.crs))
+      return;
     if (!own.known() || !image_.known()) {
-      fail("The labels ", path, " are ", labels_->bounds.cols, "x", labels_->bounds.rows, " pixels and ", image.name, " is ",
-           image.bounds.cols, "x", image.bounds.rows, ", and only with a georeference could one be laid over the other");
+      fail("The labels ", path, " are ", labels_->bounds.cols, "x", labels_->bounds.rows, " pixels and ",
+           image.name, " is ", image.bounds.cols, "x", image.bounds.rows,
+           ", and only with a georeference could one be laid over the other");
     }
     to_warp_ = open_dataset(path, GDAL_OF_RASTER);
   }
@@ -38,7 +42,8 @@ class RasterOverlay : public Overlay {
 
  private:
   [[noreturn]] void refuse(double value) const {
-    fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", but ", labels_->name, " holds ", value);
+    fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", but ", labels_->name, " holds ",
+         value);
   }
 
   void read(const Rect& rect, std::vector<int32_t>& codes) {
@@ -57,7 +62,8 @@ class RasterOverlay : public Overlay {
   void warp(const Rect& rect, std::vector<int32_t>& codes) const {
     const GdalErrors errors;
     const auto strip = memory_dataset(rect, image_.sampled(Grid::of(rect)), codes.data());
-    const CPLErr status = GDALReprojectImage(to_warp_.get(), nullptr, strip.get(), nullptr, GRA_NearestNeighbour, 0, 0.125, nullptr, nullptr, nullptr);
+    const CPLErr status = GDALReprojectImage(to_warp_.get(), nullptr, strip.get(), nullptr,
+                                             GRA_NearestNeighbour, 0, 0.125, nullptr, nullptr, nullptr);
     errors.require(status == CE_None, "Cannot lay ", labels_->name, " over the image");
   }
 
@@ -69,15 +75,19 @@ class RasterOverlay : public Overlay {
 
 }  // namespace
 
-RasterLabels::RasterLabels(GDALDataset& dataset, std::map<int, std::string>& names) : name_(dataset.GetDescription()) {
-  if (dataset.GetRasterCount() != 1) fail("A class raster has one band, but ", name_, " has ", dataset.GetRasterCount());
+RasterLabels::RasterLabels(GDALDataset& dataset, std::map<int, std::string>& names)
+    : name_(dataset.GetDescription()) {
+  if (dataset.GetRasterCount() != 1)
+    fail("A class raster has one band, but ", name_, " has ", dataset.GetRasterCount());
   const char* const* categories = dataset.GetRasterBand(1)->GetCategoryNames();
   for (int code = 0; categories && categories[code]; ++code) {
     if (code > 0 && *categories[code]) names[code] = categories[code];
   }
 }
 
-std::unique_ptr<Overlay> RasterLabels::over(const Source& image) const { return std::make_unique<RasterOverlay>(name_, image); }
+std::unique_ptr<Overlay> RasterLabels::over(const Source& image) const {
+  return std::make_unique<RasterOverlay>(name_, image);
+}
 
 std::string RasterLabels::why_empty(const Source& image) const {
   return text(name_, " is 0 or no-data wherever ", image.name, " is valid");

@@ -11,11 +11,13 @@ namespace {
 
 bool is_valid(const Block& block, const std::vector<int>& bands, const Run& point) {
   bool valid = true;
-  for (const int band : bands) block.visit(band, [&](const auto view) { valid &= !std::isnan(view(point.x, point.y)); });
+  for (const int band : bands)
+    block.visit(band, [&](const auto view) { valid &= !std::isnan(view(point.x, point.y)); });
   return valid;
 }
 
-void append_runs(const Block& block, const std::vector<int>& bands, std::vector<int32_t>& codes, std::vector<Run>& runs) {
+void append_runs(const Block& block, const std::vector<int>& bands, std::vector<int32_t>& codes,
+                 std::vector<Run>& runs) {
   for (const int band : bands) {
     block.visit(band, [&](const auto view) {
       for (size_t at = 0; at < codes.size(); ++at) {
@@ -38,14 +40,16 @@ void append_runs(const Block& block, const std::vector<int>& bands, std::vector<
 Scenes::Scenes(size_t count, Opener open, std::vector<std::shared_ptr<LabelFile>> labels, size_t memory)
     : count_(count), open_(std::move(open)), labels_(std::move(labels)), memory_(memory) {
   if (labels_.size() != 1 && labels_.size() != count) {
-    fail("There are ", labels_.size(), " label files for ", count, " images: give one for all, or one for each");
+    fail("There are ", labels_.size(), " label files for ", count,
+         " images: give one for all, or one for each");
   }
   for (const auto& file : labels_) files_.insert(files_.end(), file->files.begin(), file->files.end());
   labels_.resize(count, labels_.front());
   for (size_t image = 0; image < count; ++image) {
     const auto source = open_(image);
     const int bands = greater(source->band_count - source->alpha_bands, 1);
-    if (image > 0 && bands != band_count_) fail(source->name, " has ", bands, " bands, but the first image has ", band_count_);
+    if (image > 0 && bands != band_count_)
+      fail(source->name, " has ", bands, " bands, but the first image has ", band_count_);
     band_count_ = bands;
     all_files_ &= !source->files.empty();
     files_.insert(files_.end(), source->files.begin(), source->files.end());
@@ -96,13 +100,15 @@ Scenes::Survey Scenes::survey(const std::vector<int>& bands, const std::vector<i
     for (const auto& [band, sampler] : ranges) survey.ranges[band].merge(sampler);
     survey.contested += overlay->contested;
   });
-  if (std::ranges::all_of(survey.labelled, [](const auto& in) { return in.areas.empty() && in.points.empty(); })) {
+  if (std::ranges::all_of(survey.labelled,
+                          [](const auto& in) { return in.areas.empty() && in.points.empty(); })) {
     fail("No valid pixel is labelled: ", labels_.front()->why_empty(*open(0)));
   }
   return survey;
 }
 
-std::vector<float> Scenes::features(const std::vector<Sample>& samples, const Recipe& recipe, PointTexture::Mode mode) const {
+std::vector<float> Scenes::features(const std::vector<Sample>& samples, const Recipe& recipe,
+                                    PointTexture::Mode mode) const {
   const size_t dimensions = recipe.features.size();
   std::vector<float> table(samples.size() * dimensions);
   std::vector<std::vector<size_t>> by_image(count_);
@@ -114,15 +120,21 @@ std::vector<float> Scenes::features(const std::vector<Sample>& samples, const Re
     if (order.empty()) return;
     std::ranges::sort(order, {}, [&](size_t i) { return samples[i].y; });
     const auto source = open(image);
-    const size_t row_bytes = source->bounds.cols * (source->bytes_per_pixel(recipe.bands()) + sizeof(Level) * recipe.bands().size());
-    const int halo = 2 * recipe.reach().y, rows = greater(int(lesser<size_t>(memory / 2 / row_bytes, INT32_MAX / 2)) - halo, halo + 1);
+    const size_t row_bytes = source->bounds.cols * (source->bytes_per_pixel(recipe.bands()) +
+                                                    sizeof(Level) * recipe.bands().size());
+    const int halo = 2 * recipe.reach().y,
+              rows = greater(int(lesser<size_t>(memory / 2 / row_bytes, INT32_MAX / 2)) - halo, halo + 1);
     PointTexture texture = unloaded;
-    std::vector<PointTexture::Scratch> scratches(omp_in_parallel() ? 1 : omp_get_max_threads(), PointTexture::Scratch(recipe.levels));
+    std::vector<PointTexture::Scratch> scratches(omp_in_parallel() ? 1 : omp_get_max_threads(),
+                                                 PointTexture::Scratch(recipe.levels));
     Block block;
     for (auto first = order.begin(); first != order.end();) {
-      const auto end = std::find_if(first, order.end(), [&](size_t i) { return samples[i].y >= samples[*first].y + rows; });
-      const auto [left, right] = std::ranges::minmax(std::span(first, end), {}, [&](size_t i) { return samples[i].x; });
-      const Rect rect{samples[left].x, samples[*first].y, samples[right].x - samples[left].x + 1, samples[end[-1]].y - samples[*first].y + 1};
+      const auto end = std::find_if(first, order.end(),
+                                    [&](size_t i) { return samples[i].y >= samples[*first].y + rows; });
+      const auto [left, right] =
+          std::ranges::minmax(std::span(first, end), {}, [&](size_t i) { return samples[i].x; });
+      const Rect rect{samples[left].x, samples[*first].y, samples[right].x - samples[left].x + 1,
+                      samples[end[-1]].y - samples[*first].y + 1};
       source->read(rect.padded(recipe.reach()), recipe.bands(), block);
       texture.load(block, rect);
       parallel_for(end - first, [&](size_t k) {

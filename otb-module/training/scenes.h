@@ -32,7 +32,8 @@ class Scenes {
   Survey survey(const std::vector<int>& bands, const std::vector<int>& range_bands) const;
 
   // A row for each sample.
-  std::vector<float> features(const std::vector<Sample>& samples, const Recipe& recipe, PointTexture::Mode mode) const;
+  std::vector<float> features(const std::vector<Sample>& samples, const Recipe& recipe,
+                              PointTexture::Mode mode) const;
 
  private:
   // Side by side where there are enough images; otherwise in turn, which leaves the threads to `work`.

@@ -13,9 +13,10 @@ namespace nephos {
 namespace {
 
 // Few classes can afford more patterns each in the same time.
-int default_patterns(size_t classes) { return greater(200, 4000 / int(classes)); }
+int default_patterns(size_t classes) { return greater(200, 3000 / int(classes)); }
 
-std::map<int, double> parse_priors(const std::vector<std::string>& words, const std::map<int, std::string>& classes,
+std::map<int, double> parse_priors(const std::vector<std::string>& words,
+                                   const std::map<int, std::string>& classes,
                                    const std::map<int, double>& labelled_pixels) {
   if (words.empty() || words == std::vector<std::string>{"equal"}) return {};
   std::map<int, double> priors;
@@ -26,8 +27,11 @@ std::map<int, double> parse_priors(const std::vector<std::string>& words, const 
     return priors;
   }
   for (const auto& [code, name] : classes) {
-    const auto prior = words.size() == classes.size() ? parse_number<double>(words[priors.size()]) : std::nullopt;
-    if (!prior) fail("-priors is equal, proportional, or ", classes.size(), " numbers: one for each class, by ascending code");
+    const auto prior =
+        words.size() == classes.size() ? parse_number<double>(words[priors.size()]) : std::nullopt;
+    if (!prior)
+      fail("-priors is equal, proportional, or ", classes.size(),
+           " numbers: one for each class, by ascending code");
     require_between("A prior", *prior, 1e-9, 1e9);
     priors[code] = *prior;
   }
@@ -35,12 +39,20 @@ std::map<int, double> parse_priors(const std::vector<std::string>& words, const 
 }
 
 FeatureReader reader_of(const Scenes& scenes) {
-  return [&scenes](const std::vector<Sample>& samples, const Recipe& recipe, PointTexture::Mode mode) { return scenes.features(samples, recipe, mode); };
+  return [&scenes](const std::vector<Sample>& samples, const Recipe& recipe, PointTexture::Mode mode) {
+    return scenes.features(samples, recipe, mode);
+  };
 }
 
 TrainingOptions options_for(const TrainingJob& job, int band_count) {
   const TextureChoices& texture = job.texture;
-  TrainingOptions options{{}, {texture.bands, texture.radii, texture.directions}, texture.levels, {}, job.sigma, {}, uint64_t(job.seed)};
+  TrainingOptions options{{},
+                          {texture.bands, texture.radii, texture.directions},
+                          texture.levels,
+                          {},
+                          job.sigma,
+                          {},
+                          uint64_t(job.seed)};
   if (job.sigma) require_between("-sigma", *job.sigma, kMinSigma, kMaxSigma);
   if (!texture.features.empty()) {
     const Recipe recipe = texture.recipe();
@@ -48,11 +60,13 @@ TrainingOptions options_for(const TrainingJob& job, int band_count) {
     options.bounds.bands = recipe.bands();
     require_between("The number of features in a model", int(options.features.size()), 1, kMaxModelFeatures);
   }
-  for (int band = 1; texture.features.empty() && texture.bands.empty() && band <= band_count; ++band) options.bounds.bands.push_back(band);
+  for (int band = 1; texture.features.empty() && texture.bands.empty() && band <= band_count; ++band)
+    options.bounds.bands.push_back(band);
   return options;
 }
 
-void name_classes(const TrainingJob& job, const Legend& legend, const std::map<int, std::string>& names, Model& model, const Log& log) {
+void name_classes(const TrainingJob& job, const Legend& legend, const std::map<int, std::string>& names,
+                  Model& model, const Log& log) {
   for (const auto& [code, name] : names) {
     const auto found = std::ranges::find(model.classes, code, &PatternClass::code);
     if (found == model.classes.end()) {
@@ -69,42 +83,51 @@ std::vector<std::string> summary(const Report& report) {
   const Assessment& assessment = report.training.assessment;
   std::string features;
   for (const Feature& feature : model.recipe.features) features += " " + feature.name();
-  return {text(model.classes.size(), " classes, ", model.pattern_count(), " patterns, ", model.recipe.levels, " levels, sigma ", std::setprecision(3), model.sigma),
+  return {text(model.classes.size(), " classes, ", model.pattern_count(), " patterns, ", model.recipe.levels,
+               " levels, sigma ", std::setprecision(3), model.sigma),
           "Features:" + features,
-          assessment.tested() == 0 ? "The accuracy is unknown: label each class in two places, more than a window apart"
-                                   : text(std::fixed, std::setprecision(3), "Mean recall ", assessment.mean_recall().value_or(0), ", kappa ",
-                                          assessment.kappa().value_or(0), ", on ", report.method())};
+          assessment.tested() == 0
+              ? "The accuracy is unknown: label each class in two places, more than a window apart"
+              : text(std::fixed, std::setprecision(3), "Mean recall ", assessment.mean_recall().value_or(0),
+                     ", kappa ", assessment.kappa().value_or(0), ", on ", report.method())};
 }
 
 }  // namespace
 
-std::vector<std::string> run_training(const TrainingJob& job, const Log& log, const std::function<void(double)>& progress) {
+std::vector<std::string> run_training(const TrainingJob& job, const Log& log,
+                                      const std::function<void(double)>& progress) {
   // Everything that can be refused is refused before the long work.
   std::vector<std::string> label_paths = job.training.labels;
   label_paths.insert(label_paths.end(), job.validation.labels.begin(), job.validation.labels.end());
   const Labels labels = read_labels(label_paths, job.field, job.layer, log);
   const auto validation_files = labels.files.begin() + std::ssize(job.training.labels);
-  const Scenes scenes(job.training.images, job.training.open, {labels.files.begin(), validation_files}, job.memory);
+  const Scenes scenes(job.training.images, job.training.open, {labels.files.begin(), validation_files},
+                      job.memory);
   std::vector<std::string> inputs = scenes.files(), outputs;
   std::optional<Scenes> validation;
   if (job.validation.images > 0) {
-    validation.emplace(job.validation.images, job.validation.open, std::vector(validation_files, labels.files.end()), job.memory);
+    validation.emplace(job.validation.images, job.validation.open,
+                       std::vector(validation_files, labels.files.end()), job.memory);
     if (validation->band_count() != scenes.band_count()) {
-      fail("The validation images have ", validation->band_count(), " bands, but the training images have ", scenes.band_count());
+      fail("The validation images have ", validation->band_count(), " bands, but the training images have ",
+           scenes.band_count());
     }
     inputs.insert(inputs.end(), validation->files().begin(), validation->files().end());
   }
   const Legend legend = job.legend.empty() ? Legend() : read_legend(job.legend);
   inputs.push_back(job.legend);
-  std::ranges::remove_copy(std::array{job.model_path, job.report_path, job.figures_path}, std::back_inserter(outputs), "");
+  std::ranges::remove_copy(std::array{job.model_path, job.report_path, job.figures_path},
+                           std::back_inserter(outputs), "");
   require_distinct(outputs, inputs);
   const std::list<StagedFile> files(outputs.begin(), outputs.end());
   TrainingOptions options = options_for(job, scenes.band_count());
 
   const std::vector<int>& bands = options.bounds.bands;
   Scenes::Survey survey = scenes.survey(bands, job.texture.range.complete() ? std::vector<int>() : bands);
-  for (const int band : bands) options.ranges[band] = job.texture.range.resolve(survey.ranges[band].range(), band);
-  if (survey.contested > 0) log.warning(text(survey.contested, " pixels lie in areas of more than one class and are left out"));
+  for (const int band : bands)
+    options.ranges[band] = job.texture.range.resolve(survey.ranges[band].range(), band);
+  if (survey.contested > 0)
+    log.warning(text(survey.contested, " pixels lie in areas of more than one class and are left out"));
   progress(0.1);
 
   std::map<int, std::string> names = labels.names;
@@ -115,14 +138,18 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& log, co
   const int patterns = job.patterns.value_or(default_patterns(labelled_pixels.size()));
   double total = 0;
   for (const auto& [code, pixels] : labelled_pixels) total += lesser<double>(pixels, patterns);
-  if (total > kMaxPatterns) fail("-patterns ", patterns, " gives ", int64_t(total), " patterns in all, and the limit is ", kMaxPatterns);
+  if (total > kMaxPatterns)
+    fail("-patterns ", patterns, " gives ", int64_t(total), " patterns in all, and the limit is ",
+         kMaxPatterns);
 
-  Training training = train(draw_samples(survey.labelled, patterns, options.seed), options, reader_of(scenes), progress);
+  Training training =
+      train(draw_samples(survey.labelled, patterns, options.seed), options, reader_of(scenes), progress);
   training.model.image_bands = scenes.band_count();
   name_classes(job, legend, names, training.model, log);
   training.model.validate();
   if (validation) {
-    const auto samples = draw_samples(validation->survey(bands, {}).labelled, default_patterns(labelled_pixels.size()), options.seed);
+    const auto samples = draw_samples(validation->survey(bands, {}).labelled,
+                                      default_patterns(labelled_pixels.size()), options.seed);
     training.assessment = assess(training.model, samples, reader_of(*validation));
     training.held = Training::Held::kSeparateImages;
   }

@@ -30,6 +30,7 @@ struct TrainingJob {
 };
 
 // Returns what to tell the user at the end.
-std::vector<std::string> run_training(const TrainingJob& job, const Log& log, const std::function<void(double)>& progress);
+std::vector<std::string> run_training(const TrainingJob& job, const Log& log,
+                                      const std::function<void(double)>& progress);
 
 }  // namespace nephos

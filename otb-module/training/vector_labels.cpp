@@ -6,7 +6,8 @@
 
 namespace nephos {
 
-VectorLabels::VectorLabels(GDALDataset& dataset, const std::string& field, const std::string& layer_name, const Log& log)
+VectorLabels::VectorLabels(GDALDataset& dataset, const std::string& field, const std::string& layer_name,
+                           const Log& log)
     : name_(dataset.GetDescription()) {
   const GdalErrors errors;
   OGRLayer& layer = choose_layer(dataset, layer_name, field);
@@ -29,7 +30,8 @@ VectorLabels::VectorLabels(GDALDataset& dataset, const std::string& field, const
   }
   errors.require(!errors.failed(), "Cannot read ", name_);
   if (shapes.empty()) fail(name_, " has no feature with both a geometry and a value in '", field, "'");
-  if (incomplete > 0) log.warning(text(name_, ": ", incomplete, " features without a geometry or a class are left out"));
+  if (incomplete > 0)
+    log.warning(text(name_, ": ", incomplete, " features without a geometry or a class are left out"));
 }
 
 std::unique_ptr<Overlay> VectorLabels::over(const Source& image) const {
@@ -37,9 +39,13 @@ std::unique_ptr<Overlay> VectorLabels::over(const Source& image) const {
 }
 
 std::string VectorLabels::why_empty(const Source& image) const {
-  const std::string where = text(name_, " spans x ", extent_.MinX, " to ", extent_.MaxX, " and y ", extent_.MinY, " to ", extent_.MaxY);
-  if (!image.georeference.known()) return text(where, ", but ", image.name, " has no georeference, so those count as pixels");
-  if (crs_.empty()) return text(where, " and has no CRS, so it was taken to have that of ", image.name, ": give it its own (a .prj file)");
+  const std::string where = text(name_, " spans x ", extent_.MinX, " to ", extent_.MaxX, " and y ",
+                                 extent_.MinY, " to ", extent_.MaxY);
+  if (!image.georeference.known())
+    return text(where, ", but ", image.name, " has no georeference, so those count as pixels");
+  if (crs_.empty())
+    return text(where, " and has no CRS, so it was taken to have that of ", image.name,
+                ": give it its own (a .prj file)");
   return text(where, ", which is outside ", image.name, " or covers the centre of no valid pixel");
 }
 

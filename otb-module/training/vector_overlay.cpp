@@ -27,7 +27,8 @@ class ToPixels : public OGRDefaultGeometryVisitor {
 
 class VectorOverlay : public Overlay {
  public:
-  VectorOverlay(const std::vector<Shape>& shapes, const std::string& crs, const OGREnvelope& extent, const Source& image)
+  VectorOverlay(const std::vector<Shape>& shapes, const std::string& crs, const OGREnvelope& extent,
+                const Source& image)
       : bounds_(image.bounds) {
     const GdalErrors quiet;  // a vertex that cannot be placed only leaves its shape out
     const PixelMapping mapping(image.georeference, crs, image.name);
@@ -83,19 +84,22 @@ class VectorOverlay : public Overlay {
     OGREnvelope at;
     geometry.getEnvelope(&at);
     if (!(at.MaxX >= 0 && at.MinX < bounds_.cols && at.MaxY >= 0 && at.MinY < bounds_.rows)) return;
-    if (geometry.getDimension() == 0) return points.push_back({int(at.MinY), int(at.MinX), int(at.MinX) + 1, code});
+    if (geometry.getDimension() == 0)
+      return points.push_back({int(at.MinY), int(at.MinX), int(at.MinX) + 1, code});
     areas_.push_back({std::unique_ptr<OGRGeometry>(geometry.clone()), at, code});
   }
 
-  static void burn(const Rect& rect, std::vector<OGRGeometryH>& geometries, std::vector<double>& values, std::vector<int32_t>& codes) {
+  static void burn(const Rect& rect, std::vector<OGRGeometryH>& geometries, std::vector<double>& values,
+                   std::vector<int32_t>& codes) {
     const GdalErrors errors;
     codes.assign(rect.area(), kUnlabelled);
     Georeference in_pixels;
     in_pixels.transform = {double(rect.x), 1, 0, double(rect.y), 0, 1};
     const auto canvas = memory_dataset(rect, in_pixels, codes.data());
     int band = 1;
-    const CPLErr status = GDALRasterizeGeometries(canvas.get(), 1, &band, int(geometries.size()), geometries.data(), nullptr,
-                                                  nullptr, values.data(), nullptr, nullptr, nullptr);
+    const CPLErr status =
+        GDALRasterizeGeometries(canvas.get(), 1, &band, int(geometries.size()), geometries.data(), nullptr,
+                                nullptr, values.data(), nullptr, nullptr, nullptr);
     errors.require(status == CE_None, "Cannot rasterise the labels");
   }
 
@@ -106,8 +110,8 @@ class VectorOverlay : public Overlay {
 
 }  // namespace
 
-std::unique_ptr<Overlay> vector_overlay(const std::vector<Shape>& shapes, const std::string& crs, const OGREnvelope& extent,
-                                        const Source& image) {
+std::unique_ptr<Overlay> vector_overlay(const std::vector<Shape>& shapes, const std::string& crs,
+                                        const OGREnvelope& extent, const Source& image) {
   return std::make_unique<VectorOverlay>(shapes, crs, extent, image);
 }
 

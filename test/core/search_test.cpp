@@ -11,7 +11,8 @@ TEST(Search, GivesTheReferenceLabelsAndPosteriorsOnEveryInstructionSet) {
     std::vector<Classified> results;
     for_each_target([&] {
       const auto classifier = cpu::make_classifier(network.model);
-      for (const bool posteriors : {false, true}) results.push_back(classify(*classifier, network, posteriors));
+      for (const bool posteriors : {false, true})
+        results.push_back(classify(*classifier, network, posteriors));
     });
     expect_exact(network, results);
   }
@@ -21,7 +22,9 @@ TEST(Search, GivesTheSameLabelsWithoutPruningAndForAnyNumberOfThreads) {
   const int threads = omp_get_max_threads();
   for (int seed = 0; seed < 12; ++seed) {
     Random random(seed);
-    const NetworkCase network = random_network_case(seed, random.between(1, 10), random.between(2, 30), random.between(1, 60), random.pick({0.05, 0.2, 0.5, 2.0}));
+    const NetworkCase network =
+        random_network_case(seed, random.between(1, 10), random.between(2, 30), random.between(1, 60),
+                            random.pick({0.05, 0.2, 0.5, 2.0}));
     std::vector<Classified> results{classify(*cpu::make_classifier(network.model, {}, false), network, true)};
     for (const int count : {1, 3}) {
       omp_set_num_threads(count);
@@ -30,6 +33,11 @@ TEST(Search, GivesTheSameLabelsWithoutPruningAndForAnyNumberOfThreads) {
     expect_exact(network, results);
   }
   omp_set_num_threads(threads);
+}
+
+TEST(Search, SettlesTheUnknownClassExactly) {
+  expect_exact_rejection(
+      [](const Model& model, const Rejection& rejection) { return cpu::make_classifier(model, rejection); });
 }
 
 }  // namespace

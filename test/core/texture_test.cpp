@@ -9,7 +9,9 @@
 namespace nephos::test {
 namespace {
 
-std::vector<float> extract_on_cpu(const TextureCase& texture) { return extract(*cpu::make_extractor(texture.recipe), texture); }
+std::vector<float> extract_on_cpu(const TextureCase& texture) {
+  return extract(*cpu::make_extractor(texture.recipe), texture);
+}
 
 // Checks `count` samples, the corners first.
 void expect_reference(const TextureCase& texture, int count) {
@@ -19,11 +21,15 @@ void expect_reference(const TextureCase& texture, int count) {
   for (int i = 0; i < count; ++i) {
     const int col = i < 4 ? i % 2 * (grid.cols - 1) : random.between(0, grid.cols - 1);
     const int row = i < 4 ? i / 2 * (grid.rows - 1) : random.between(0, grid.rows - 1);
-    const auto expected = reference_features(texture.block, texture.recipe, grid.x + col * grid.step, grid.y + row * grid.step);
+    const auto expected =
+        reference_features(texture.block, texture.recipe, grid.x + col * grid.step, grid.y + row * grid.step);
     for (size_t f = 0; f < expected.size(); ++f) {
       const float got = features[f * grid.size() + size_t(row) * grid.cols + col];
-      const bool close = std::isnan(expected[f]) ? std::isnan(got) : std::abs(got - expected[f]) <= 1e-5 * std::max(1.0, std::abs(expected[f]));
-      ASSERT_TRUE(close) << texture.recipe.features[f].name() << " at " << col << "," << row << " is " << got << ", not " << expected[f];
+      const bool close = std::isnan(expected[f])
+                             ? std::isnan(got)
+                             : std::abs(got - expected[f]) <= 1e-5 * std::max(1.0, std::abs(expected[f]));
+      ASSERT_TRUE(close) << texture.recipe.features[f].name() << " at " << col << "," << row << " is " << got
+                         << ", not " << expected[f];
     }
   }
 }
@@ -47,12 +53,16 @@ TEST(Texture, MatchesTheReferenceWhereTheFourthPowersAreLargest) {
   expect_reference(stripes, 1);
 }
 
-// The matrix of figure 2 in Haralick, Shanmugam and Dinstein (1973) has 4, 4, 6 and 2 on its diagonal, and 2, 1
-// and 1 on either side.
+// The matrix of figure 2 in Haralick, Shanmugam and Dinstein (1973) has 4, 4, 6 and 2 on its diagonal, and 2,
+// 1 and 1 on either side.
 TEST(Texture, GivesTheValuesOfTheTextbookExample) {
-  TextureCase example{{{0, 0, 4, 4}, {}}, {parse_features({"glcm.energy:1,0", "glcm.contrast:1,0", "glcm.maxprob:1,0"}), 4, {{1, {0, 4}}}}, {1, 1, 1, 1, 1}};
+  TextureCase example{
+      {{0, 0, 4, 4}, {}},
+      {parse_features({"glcm.energy:1,0", "glcm.contrast:1,0", "glcm.maxprob:1,0"}), 4, {{1, {0, 4}}}},
+      {1, 1, 1, 1, 1}};
   example.block.bands[1].stored = std::vector<uint8_t>{0, 0, 1, 1, 0, 0, 1, 1, 0, 2, 2, 2, 2, 2, 3, 3};
-  EXPECT_THAT(extract_on_cpu(example), testing::Pointwise(testing::FloatEq(), {84.F / 576, 14.F / 24, 6.F / 24}));
+  EXPECT_THAT(extract_on_cpu(example),
+              testing::Pointwise(testing::FloatEq(), {84.F / 576, 14.F / 24, 6.F / 24}));
 }
 
 TEST(Texture, GivesTheFlatValuesThatTheTableStates) {
@@ -61,7 +71,8 @@ TEST(Texture, GivesTheFlatValuesThatTheTableStates) {
   const std::map<std::string_view, float> meaning{{"0", 0}, {"1", 1}, {"v", 3}, {"2v", 6}, {"v²", 9}};
   const std::vector<float> features = extract_on_cpu(flat);
   ASSERT_EQ(features.size(), 42U);
-  for (size_t i = 0; i < 42; ++i) EXPECT_EQ(features[i], meaning.at(statistics()[i].flat_value)) << statistics()[i].name;
+  for (size_t i = 0; i < 42; ++i)
+    EXPECT_EQ(features[i], meaning.at(statistics()[i].flat_value)) << statistics()[i].name;
 }
 
 TEST(Texture, IsBitIdenticalOnEveryInstructionSet) {
@@ -80,7 +91,8 @@ TEST(Texture, IsBitIdenticalForAnyNumberOfThreads) {
     auto& values = wide.block.bands[band].stored.emplace<std::vector<uint8_t>>(wide.block.rect.area());
     for (uint8_t& value : values) value = random.between(0, 255);
   }
-  wide.recipe = {parse_features({"glcm.entropy:r3:d1", "gldv.shade:b2:r9x20:1,-2"}), 32, {{1, {0, 256}}, {2, {0, 256}}}};
+  wide.recipe = {
+      parse_features({"glcm.entropy:r3:d1", "gldv.shade:b2:r9x20:1,-2"}), 32, {{1, {0, 256}}, {2, {0, 256}}}};
   wide.grid = Grid::of(wide.block.rect);
   const int threads = omp_get_max_threads();
   omp_set_num_threads(1);
@@ -101,7 +113,8 @@ TEST(Texture, GivesAPartOfTheGridTheSameBitsAsTheWhole) {
     std::vector<float> expected;
     for (size_t f = 0; f < texture.recipe.features.size(); ++f) {
       for (int y = cells.y; y < cells.bottom(); ++y) {
-        for (int x = cells.x; x < cells.right(); ++x) expected.push_back(all[f * whole.size() + size_t(y) * whole.cols + x]);
+        for (int x = cells.x; x < cells.right(); ++x)
+          expected.push_back(all[f * whole.size() + size_t(y) * whole.cols + x]);
       }
     }
     EXPECT_TRUE(same_bits(extract(*extractor, texture), expected)) << seed;
@@ -128,11 +141,15 @@ TEST(PointTexture, GivesTheSameBitsAsSlidingWindows) {
 TEST(PointTexture, SketchesWindowsOfAnyShapeWithinATenth) {
   TextureCase noise = nearly_flat_case(0);
   Random random(1);
-  for (uint8_t& value : std::get<std::vector<uint8_t>>(noise.block.bands[1].stored)) value = random.between(0, 255);
+  for (uint8_t& value : std::get<std::vector<uint8_t>>(noise.block.bands[1].stored))
+    value = random.between(0, 255);
   noise.recipe.levels = 16;
-  noise.recipe.features = parse_features({"glcm.contrast", "glcm.entropy", "stats.stddev"}, {{1}, {{255, 255}, {255, 1}, {1, 255}, {11, 11}}, {{{1, 0}, true}}});
-  const auto exact = at_point(noise, PointTexture::Mode::kExact), sketch = at_point(noise, PointTexture::Mode::kSketch);
-  for (size_t f = 0; f < exact.size(); ++f) EXPECT_NEAR(sketch[f], exact[f], exact[f] / 10) << noise.recipe.features[f].name();
+  noise.recipe.features = parse_features({"glcm.contrast", "glcm.entropy", "stats.stddev"},
+                                         {{1}, {{255, 255}, {255, 1}, {1, 255}, {11, 11}}, {{{1, 0}, true}}});
+  const auto exact = at_point(noise, PointTexture::Mode::kExact),
+             sketch = at_point(noise, PointTexture::Mode::kSketch);
+  for (size_t f = 0; f < exact.size(); ++f)
+    EXPECT_NEAR(sketch[f], exact[f], exact[f] / 10) << noise.recipe.features[f].name();
 }
 
 }  // namespace

@@ -8,12 +8,14 @@ namespace {
 
 class Gpu : public testing::Test {
   void SetUp() override {
-    if (const auto found = gpu::availability(); found.devices == 0) GTEST_SKIP() << "No GPU: " << found.reason;
+    if (const auto found = gpu::availability(); found.devices == 0)
+      GTEST_SKIP() << "No GPU: " << found.reason;
   }
 };
 
 void expect_cpu_bits(const TextureCase& texture, const gpu::Options& options = {}) {
-  EXPECT_TRUE(same_bits(extract(*gpu::make_extractor(texture.recipe, options), texture), extract(*cpu::make_extractor(texture.recipe), texture)));
+  EXPECT_TRUE(same_bits(extract(*gpu::make_extractor(texture.recipe, options), texture),
+                        extract(*cpu::make_extractor(texture.recipe), texture)));
 }
 
 TEST_F(Gpu, GivesTheSameFeatureBitsAsTheCpu) {
@@ -39,10 +41,16 @@ TEST_F(Gpu, GivesTheReferencePosteriorsAndTheLabelsOfTheCpu) {
     std::vector<Classified> results{classify(*cpu::make_classifier(network.model), network, false)};
     for (const size_t memory : {size_t{1} << 30, size_t{100'000}}) {
       const auto classifier = gpu::make_classifier(network.model, {}, {.memory = memory});
-      for (const bool posteriors : {false, true}) results.push_back(classify(*classifier, network, posteriors));
+      for (const bool posteriors : {false, true})
+        results.push_back(classify(*classifier, network, posteriors));
     }
     expect_exact(network, results);
   }
+}
+
+TEST_F(Gpu, SettlesTheUnknownClassExactly) {
+  expect_exact_rejection(
+      [](const Model& model, const Rejection& rejection) { return gpu::make_classifier(model, rejection); });
 }
 
 }  // namespace

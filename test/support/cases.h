@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <random>
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 #include <gmock/gmock.h>
 
 #include "core/backend.h"
-#include "core/pnn/model.h"
+#include "core/pnn/network.h"
 
 namespace nephos::test {
 
@@ -61,9 +62,16 @@ Classified classify(Classifier& classifier, const NetworkCase& network, bool pos
 // Against reference_posteriors().
 void expect_exact(const NetworkCase& network, const std::vector<Classified>& results);
 
+// Checks a classifier's "unknown" class against double precision alone, with thresholds that some pixels all
+// but meet.
+void expect_exact_rejection(
+    const std::function<std::unique_ptr<Classifier>(const Model&, const Rejection&)>& make);
+
 // Runs `check` once for each instruction set that this processor has.
 void for_each_target(const std::function<void()>& check);
 
-inline auto fails_with(const std::string& part) { return testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(part)); }
+inline auto fails_with(const std::string& part) {
+  return testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(part));
+}
 
 }  // namespace nephos::test

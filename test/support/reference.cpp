@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <string>
 
 namespace nephos::test {
@@ -23,10 +24,18 @@ struct Distribution {
     for (const auto& [value, count] : counts) sum += count * of(Real(value), count / total);
     return sum / total;
   }
-  Real mean() const { return expect([](Real x, Real) { return x; }); }
-  Real central(int order) const { return expect([order, m = mean()](Real x, Real) { return std::pow(x - m, order); }); }
-  Real energy() const { return expect([](Real, Real p) { return p; }); }
-  Real entropy() const { return expect([](Real, Real p) { return -std::log2(p); }); }
+  Real mean() const {
+    return expect([](Real x, Real) { return x; });
+  }
+  Real central(int order) const {
+    return expect([order, m = mean()](Real x, Real) { return std::pow(x - m, order); });
+  }
+  Real energy() const {
+    return expect([](Real, Real p) { return p; });
+  }
+  Real entropy() const {
+    return expect([](Real, Real p) { return -std::log2(p); });
+  }
 };
 
 Table first_order(const Distribution& v) {
@@ -46,11 +55,13 @@ Table second_order(const std::vector<std::pair<int, int>>& pairs) {
     total.add(a + b), difference.add(a - b), gap.add(std::abs(a - b)), product.add(a * b);
   }
   const Real mean = level.mean(), variance = level.central(2), hx = level.entropy(), hxy = cell.entropy();
-  const Real covariance = cell.expect([mean](Real code, Real) { return (std::floor(code / 256) - mean) * (std::fmod(code, 256) - mean); });
+  const Real covariance = cell.expect(
+      [mean](Real code, Real) { return (std::floor(code / 256) - mean) * (std::fmod(code, 256) - mean); });
   const Table glcm{
       {"energy", cell.energy()},
       {"entropy", hxy},
-      {"maxprob", std::ranges::max_element(cell.counts, {}, [](auto entry) { return entry.second; })->second / cell.total},
+      {"maxprob", std::ranges::max_element(cell.counts, {}, [](auto entry) { return entry.second; })->second /
+                      cell.total},
       {"contrast", gap.expect([](Real g, Real) { return g * g; })},
       {"dissimilarity", gap.mean()},
       {"homogeneity", gap.expect([](Real g, Real) { return 1 / (1 + g * g); })},
@@ -78,7 +89,8 @@ Table second_order(const std::vector<std::pair<int, int>>& pairs) {
             {"sadh.energy", total.energy() * difference.energy()},
             {"sadh.entropy", total.entropy() + difference.entropy()}};
   for (const auto& [name, value] : glcm) all["glcm." + name] = value;
-  for (const char* name : {"mean", "variance", "correlation", "contrast", "homogeneity", "shade", "prominence"}) {
+  for (const char* name :
+       {"mean", "variance", "correlation", "contrast", "homogeneity", "shade", "prominence"}) {
     all[std::string("sadh.") + name] = glcm.at(name);
   }
   return all;
@@ -103,7 +115,8 @@ Table window_statistics(const Block& block, const Recipe& recipe, const Feature&
     const double value = window.contains(px, py) ? value_at(block, feature.band, px, py) : NAN;
     if (std::isnan(value)) return -1;
     if (range.high == range.low) return 0;
-    return int(std::clamp(std::floor((value - range.low) * recipe.levels / (range.high - range.low)), 0.0, recipe.levels - 1.0));
+    return int(std::clamp(std::floor((value - range.low) * recipe.levels / (range.high - range.low)), 0.0,
+                          recipe.levels - 1.0));
   };
   if (level(x, y) < 0) return {};
 
@@ -117,7 +130,8 @@ Table window_statistics(const Block& block, const Recipe& recipe, const Feature&
         if (a >= 0 && b >= 0) pairs.emplace_back(a, b), levels.add(a);
       }
     }
-    if (!pairs.empty()) directions.push_back(feature.statistic->takes_offset() ? second_order(pairs) : first_order(levels));
+    if (!pairs.empty())
+      directions.push_back(feature.statistic->takes_offset() ? second_order(pairs) : first_order(levels));
   }
   Table mean;
   for (const Table& direction : directions) {
@@ -144,16 +158,27 @@ std::vector<double> reference_features(const Block& block, const Recipe& recipe,
 }
 
 std::vector<double> reference_posteriors(const Model& model, std::span<const float> query) {
+  const auto z_scores = [&](std::span<const float> features) {
+    std::vector<double> scores;
+    for (size_t k = 0; k < model.centre.size(); ++k) {
+      double value = features[k];
+      if (!model.projection.axes.empty()) {
+        const double* axis = &model.projection.axes[k * (features.size() + 1)];
+        value = float(std::inner_product(features.begin(), features.end(), axis + 1, axis[0]));
+      }
+      scores.push_back((value - model.centre[k]) / model.scale[k]);
+    }
+    return scores;
+  };
+  const std::vector<double> point = z_scores(query);
   std::vector<std::vector<double>> distances;
   double nearest = INFINITY;
   for (const PatternClass& each : model.classes) {
     distances.emplace_back();
     for (size_t first = 0; first < each.patterns.size(); first += query.size()) {
-      double squared = 0;
-      for (size_t d = 0; d < query.size(); ++d) {
-        const double difference = (query[d] - model.centre[d]) / model.scale[d] - (each.patterns[first + d] - model.centre[d]) / model.scale[d];
-        squared += difference * difference;
-      }
+      const std::vector<double> pattern = z_scores({&each.patterns[first], query.size()});
+      const double squared = std::inner_product(point.begin(), point.end(), pattern.begin(), 0.0, std::plus(),
+                                                [](double a, double b) { return (a - b) * (a - b); });
       distances.back().push_back(squared);
       nearest = std::min(nearest, squared);
     }
@@ -162,7 +187,8 @@ std::vector<double> reference_posteriors(const Model& model, std::span<const flo
   double total = 0;
   for (size_t c = 0; c < distances.size(); ++c) {
     double sum = 0;
-    for (const double squared : distances[c]) sum += std::exp((nearest - squared) / (2 * model.sigma * model.sigma));
+    for (const double squared : distances[c])
+      sum += std::exp((nearest - squared) / (2 * model.sigma * model.sigma));
     posteriors.push_back(model.classes[c].prior * sum / double(distances[c].size()));
     total += posteriors.back();
   }

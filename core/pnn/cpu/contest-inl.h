@@ -14,8 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace nephos::cpu::HWY_NAMESPACE {
 
-// In bits below the lowest winning score, as measured best on real scenes. They only trade one cost for another,
-// since whatever is left out is bounded.
+// In bits below the lowest winning score, as measured best on real scenes. They only trade one cost for
+// another, since whatever is left out is bounded.
 struct Margins {
   float region, group;          // of the shortlists
   float unlisted;               // what a leaf accepts to be missing from its shortlist
@@ -41,14 +41,20 @@ class Contest {
   };
 
   Contest(const PatternTables& tables, bool posteriors, SearchScratch& scratch)
-      : tables_(tables), network_(tables.network), posteriors_(posteriors), margins_(Margins::of(posteriors)), scratch_(scratch) {}
+      : tables_(tables),
+        network_(tables.network),
+        posteriors_(posteriors),
+        margins_(Margins::of(posteriors)),
+        scratch_(scratch) {}
 
   void start(const Points& points, Precision precision) {
     points_ = points;
     precision_ = precision;
     // The cheaper form, unless its rounding would leave many pixels in doubt.
-    const float length = std::sqrt(largest(points.squared_length())), tolerated = posteriors_ ? 1.5e-3F : 5e-3F;
-    const bool cheap = precision == Precision::kFast && bounds::distance_error(network_.shape, length, length, 6) < tolerated;
+    const float length = std::sqrt(largest(points.squared_length())),
+                tolerated = posteriors_ ? 1.5e-3F : 5e-3F;
+    const bool cheap = precision == Precision::kFast &&
+                       bounds::distance_error(network_.shape, length, length, 6) < tolerated;
     form_ = cheap ? Form::kExpanded : Form::kDifferences;
     offset_ = cheap ? points.squared_length() : filled(0);
     shift_ = filled(kLargestShift);
@@ -95,7 +101,8 @@ class Contest {
   HWY_INLINE float lowest_best() const {
     Lanes scores;
 #pragma omp simd
-    for (int i = 0; i < kWidth; ++i) scores.at[i] = bounds::log2_above(best_.at[i]) - (shift_.at[i] + offset_.at[i]);
+    for (int i = 0; i < kWidth; ++i)
+      scores.at[i] = bounds::log2_above(best_.at[i]) - (shift_.at[i] + offset_.at[i]);
     return smallest(scores);
   }
 
@@ -108,7 +115,8 @@ class Contest {
       const Vector best = load(best_, v), unlisted = density_bound(dropped_, v);
       Vector winner = all(-1), strongest = all(0), total = all(0), rest = unlisted;
       for (const Entrant& entrant : entrants_) {
-        const Vector density = entrant.density ? load(*entrant.density, v) : all(0), more = density_bound(entrant.rest, v);
+        const Vector density = entrant.density ? load(*entrant.density, v) : all(0),
+                     more = density_bound(entrant.rest, v);
         const auto wins = hn::And(density == best, winner < all(0));
         winner = hn::IfThenElse(wins, all(float(entrant.segment.class_index)), winner);
         strongest = hn::Max(strongest, hn::IfThenZeroElse(wins, density + more));
@@ -129,7 +137,8 @@ class Contest {
     for (int i = 0; i < kWidth; ++i) {
       const float length = std::sqrt(squared_length.at[i]), unit = shift_.at[i] + offset_.at[i];
       const float error = bounds::density_error(shape, length, arm * length, unit + 1, kernel);
-      result.verdicts[i] = bounds::judge({best_.at[i], result.total.at[i], rival.at[i], dropped.at[i], unit, error}, demands);
+      result.verdicts[i] =
+          bounds::judge({best_.at[i], result.total.at[i], rival.at[i], dropped.at[i], unit, error}, demands);
     }
     return result;
   }
@@ -153,7 +162,7 @@ class Contest {
     for (int v = 0; v < kVectors; ++v) {
       const Vector best = load(best_, v), density = entrant.density ? load(*entrant.density, v) : all(0);
       const Vector rest = density_bound(entrant.rest, v);
-      const auto could_win = hn::And(density < best, density + rest > best * all(0.99F));
+      const auto could_win = hn::And(density<best, density + rest> best * all(0.99F));
       any |= !hn::AllFalse(Tag(), hn::Or(could_win, rest > best * share));
     }
     return any;

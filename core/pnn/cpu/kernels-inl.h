@@ -20,8 +20,12 @@ using Vector = hn::Vec<Tag>;
 constexpr int kLanes = hn::MaxLanes(Tag());
 constexpr int kVectors = kWidth / kLanes;
 
-HWY_INLINE Vector load(const Lanes& lanes, int v) { return hn::Load(Tag(), lanes.at + ptrdiff_t(v) * kLanes); }
-HWY_INLINE void store(Vector value, Lanes& lanes, int v) { hn::Store(value, Tag(), lanes.at + ptrdiff_t(v) * kLanes); }
+HWY_INLINE Vector load(const Lanes& lanes, int v) {
+  return hn::Load(Tag(), lanes.at + ptrdiff_t(v) * kLanes);
+}
+HWY_INLINE void store(Vector value, Lanes& lanes, int v) {
+  hn::Store(value, Tag(), lanes.at + ptrdiff_t(v) * kLanes);
+}
 HWY_INLINE Vector all(float value) { return hn::Set(Tag(), value); }
 
 HWY_INLINE Lanes filled(float value) {
@@ -51,7 +55,8 @@ struct Points {
   void measure() const {
     for (int v = 0; v < kVectors; ++v) {
       Vector sum = all(0);
-      for (int d = 0; d < dimensions; ++d) sum = hn::MulAdd(load(coordinates[d], v), load(coordinates[d], v), sum);
+      for (int d = 0; d < dimensions; ++d)
+        sum = hn::MulAdd(load(coordinates[d], v), load(coordinates[d], v), sum);
       store(sum, squared_length(), v);
     }
   }
@@ -64,7 +69,8 @@ enum class Form { kExpanded, kDifferences };
 constexpr int kTogether = 4;
 
 template <Form kForm>
-HWY_INLINE void distances_together(const Points& points, int v, const float* const* records, Lanes* out, Lanes& nearest) {
+HWY_INLINE void distances_together(const Points& points, int v, const float* const* records, Lanes* out,
+                                   Lanes& nearest) {
   Vector sums[kTogether][2];
   for (int p = 0; p < kTogether; ++p) sums[p][0] = sums[p][1] = all(records[p][points.dimensions]);
   for (ptrdiff_t d = 0; d < points.dimensions; ++d) {
@@ -104,16 +110,17 @@ Lanes distances(const float* table, Points points, std::span<const uint32_t> pat
 // at least.
 HWY_INLINE Lanes distances(const PatternTables& tables, Form form, const Points& points,
                            std::span<const uint32_t> patterns, Lanes* out) {
-  return form == Form::kExpanded ? distances<Form::kExpanded>(tables.expanded.data(), points, patterns, out)
-                                 : distances<Form::kDifferences>(tables.differences.data(), points, patterns, out);
+  return form == Form::kExpanded
+             ? distances<Form::kExpanded>(tables.expanded.data(), points, patterns, out)
+             : distances<Form::kDifferences>(tables.differences.data(), points, patterns, out);
 }
 
 // Minimax polynomials for 2^f on [−½, ½], of degree 3 and 5. The errors are relative, rounding included.
 enum class Precision { kFast, kFine };
 constexpr float kernel_error(Precision precision) { return precision == Precision::kFast ? 7.6e-5F : 5e-7F; }
 
-// sum + 2^(shift − x), for a whole shift of at most 2^21 in size and x ≥ shift − 120. Smaller results than 2^−120
-// are raised to it.
+// sum + 2^(shift − x), for a whole shift of at most 2^21 in size and x ≥ shift − 120. Smaller results than
+// 2^−120 are raised to it.
 template <Precision kPrecision>
 HWY_INLINE Vector add_kernel(Vector sum, Vector shift, Vector x) {
   // Adding this leaves the nearest integer, with the exponent's bias, in the low bits.

@@ -28,7 +28,8 @@ PatternTables::PatternTables(const Model& model, const Rejection& rejection) : n
       every_pattern.patterns.push_back(p);
     }
   }
-  every_pattern.patterns.resize(network.patterns + Shortlist::kBlock);  // room for a vector load from the last
+  every_pattern.patterns.resize(network.patterns +
+                                Shortlist::kBlock);  // room for a vector load from the last
   every_pattern.lay_out(network);
 }
 

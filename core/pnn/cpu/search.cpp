@@ -1,6 +1,6 @@
-// Pixels are ordered so that neighbours in the order are alike. The patterns are narrowed down for a region of
-// that order, then for a group, and the classes compete for each leaf. Pixels that the bounds leave in doubt
-// are evaluated against every pattern, and those still in doubt in double precision.
+// Pixels are ordered so that neighbours in the order are alike. The patterns are narrowed down for a region
+// of that order, then for a group, and the classes compete for each leaf. Pixels that the bounds leave in
+// doubt are evaluated against every pattern, and those still in doubt in double precision.
 #include "core/pnn/cpu/search.h"
 
 #include <algorithm>
@@ -87,10 +87,12 @@ class Search {
     auto& [for_region, for_group] = scratch_.shortlists;
     narrow_to(0, leaves, tables_.every_pattern, Margins::of(posteriors_).region, for_region);
     for (const auto group : groups) {
-      const size_t first = (group.data() - region.data()) / kWidth, end = first + divide_up<size_t>(group.size(), kWidth);
+      const size_t first = (group.data() - region.data()) / kWidth,
+                   end = first + divide_up<size_t>(group.size(), kWidth);
       narrow_to(first, end, for_region, Margins::of(posteriors_).group, for_group);
       for (size_t leaf = first; leaf < end; ++leaf) {
-        for (const Shortlist* list : std::array<const Shortlist*, 3>{&for_group, &for_region, &tables_.every_pattern}) {
+        for (const Shortlist* list :
+             std::array<const Shortlist*, 3>{&for_group, &for_region, &tables_.every_pattern}) {
           contest_.start(leaf_points(leaf), Precision::kFast);
           if (contest_.evaluate_what_matters(*list, leaf_box(leaf))) break;
         }
@@ -131,12 +133,14 @@ class Search {
         continue;
       }
       const size_t at = output_index(pixels[i]);
-      out.labels[at] = result.verdicts[i] == bounds::kUnknown ? network_.rejection.code : network_.codes[int(result.winner.at[i])];
+      out.labels[at] = result.verdicts[i] == bounds::kUnknown ? network_.rejection.code
+                                                              : network_.codes[int(result.winner.at[i])];
       if (out.confidence) out.confidence[at] = result.best.at[i] / result.total.at[i];
       if (!out.probabilities) continue;
       for (const Contest::Entrant& entrant : contest_.entrants()) {
         if (!entrant.density) continue;
-        out.probabilities[entrant.segment.class_index * job_.out_rect.area() + at] = entrant.density->at[i] / result.total.at[i];
+        out.probabilities[entrant.segment.class_index * job_.out_rect.area() + at] =
+            entrant.density->at[i] / result.total.at[i];
       }
     }
   }
@@ -149,7 +153,8 @@ class Search {
     for (int d = 0; d < network_.dimensions; ++d) {
       const float* plane = job_.features.row(d, 0);
       const double centre = network_.centre[d], gain = network_.gain[d];
-      for (size_t i = 0; i < kWidth; ++i) points.coordinates[d].at[i] = kernel_units(plane[padded[i]], centre, gain);
+      for (size_t i = 0; i < kWidth; ++i)
+        points.coordinates[d].at[i] = kernel_units(plane[padded[i]], centre, gain);
     }
     points.measure();
     return points;
@@ -164,7 +169,8 @@ class Search {
   void clear_probabilities() const {
     for (int c = 0; job_.out.probabilities && c < network_.classes; ++c) {
       for (int y = 0; y < job_.rect.rows; ++y) {
-        std::fill_n(job_.out.probabilities + c * job_.out_rect.area() + output_index(y * job_.rect.cols), job_.rect.cols, 0);
+        std::fill_n(job_.out.probabilities + c * job_.out_rect.area() + output_index(y * job_.rect.cols),
+                    job_.rect.cols, 0);
       }
     }
   }
@@ -176,7 +182,9 @@ class Search {
   static std::span<const uint32_t> leaf_pixels(std::span<const uint32_t> pixels, size_t leaf) {
     return pixels.subspan(leaf * kWidth, lesser<size_t>(kWidth, pixels.size() - leaf * kWidth));
   }
-  Points leaf_points(size_t leaf) const { return {&scratch_.queries[leaf * (network_.dimensions + 1)], network_.dimensions}; }
+  Points leaf_points(size_t leaf) const {
+    return {&scratch_.queries[leaf * (network_.dimensions + 1)], network_.dimensions};
+  }
   std::span<float> leaf_box(size_t leaf) const { return {&scratch_.boxes[leaf * box_.size()], box_.size()}; }
 
   Contest contest_;

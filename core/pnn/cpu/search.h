@@ -27,7 +27,7 @@ struct Shortlist {
 
   std::vector<Segment> segments;  // none is empty
   std::vector<uint32_t> patterns;
-  std::vector<float> coordinates;      // [block][dimension][pattern of the block]
+  std::vector<float> coordinates;    // [block][dimension][pattern of the block]
   float dropped = bounds::kNothing;  // a bound on the score of the patterns left out
 
   int size() const { return segments.back().end; }

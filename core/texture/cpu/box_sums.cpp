@@ -33,7 +33,8 @@ void update_columns(const int32_t* in, const int32_t* out, SumSet needs, ptrdiff
   if constexpr (kTerm + 1 < kTermCount) update_columns<kTerm + 1>(in, out, needs, width, columns);
 }
 
-void update_all_columns(const int32_t* in, const int32_t* out, SumSet needs, ptrdiff_t width, double* columns) {
+void update_all_columns(const int32_t* in, const int32_t* out, SumSet needs, ptrdiff_t width,
+                        double* columns) {
   update_columns(in, out, needs, width, columns);
 }
 
@@ -107,7 +108,8 @@ void BoxSums::next_row(double* sums, size_t pitch) {
   for (int term = 0; term < kTermCount; ++term) {
     if (!needs_.has(term)) continue;
     double* row = sums + term * pitch;
-    HWY_DYNAMIC_DISPATCH(slide_across)(&columns_[size_t(term) * width_], anchors.cols, grid_.extent().cols, row);
+    HWY_DYNAMIC_DISPATCH(slide_across)
+    (&columns_[size_t(term) * width_], anchors.cols, grid_.extent().cols, row);
     if (grid_.step == 1) continue;
     for (ptrdiff_t x = 1; x < grid_.cols; ++x) row[x] = row[x * grid_.step];
   }

@@ -50,7 +50,8 @@ void LevelPlane::transpose() {
   for (ptrdiff_t left = 0; left < cols; left += kSide) {
     for (ptrdiff_t top = 0; top < rows; top += kSide) {
       for (ptrdiff_t x = left; x < lesser(left + kSide, cols); ++x) {
-        for (ptrdiff_t y = top; y < lesser(top + kSide, rows); ++y) columns_[x * rows + y] = rows_[y * cols + x];
+        for (ptrdiff_t y = top; y < lesser(top + kSide, rows); ++y)
+          columns_[x * rows + y] = rows_[y * cols + x];
       }
     }
   }

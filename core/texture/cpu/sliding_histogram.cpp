@@ -42,7 +42,8 @@ HWY_INLINE uint64_t differing(const uint16_t* in, const uint16_t* out, int rows)
   uint64_t all = 0;
   for (int y = 0; y < rows; y += int(hn::Lanes(d))) {
     uint16_t bits[4] = {};
-    hn::StoreMaskBits(d, hn::Ne(hn::LoadU(d, in + y), hn::LoadU(d, out + y)), reinterpret_cast<uint8_t*>(bits));
+    hn::StoreMaskBits(d, hn::Ne(hn::LoadU(d, in + y), hn::LoadU(d, out + y)),
+                      reinterpret_cast<uint8_t*>(bits));
     all |= uint64_t(bits[0]) << y;
   }
   return all & (~uint64_t{0} >> (64 - rows));

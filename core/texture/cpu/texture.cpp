@@ -83,14 +83,16 @@ void Texture::run(const Probe& probe, const Grid& grid, Planes out, TextureScrat
     };
     const bool last = direction == directions - 1;
     double* weights = add(Formula::kCount, 0);
-    if (last) weigh_directions(weights, plane.right_from(grid.x, grid.y + y * grid.step), grid.step, grid.cols);
+    if (last)
+      weigh_directions(weights, plane.right_from(grid.x, grid.y + y * grid.step), grid.step, grid.cols);
     for (size_t i = 0; i < outputs; ++i) {
       const double* total = add(probe.outputs[i].formula, i + 1);
       if (last) store_features(total, weights, grid.cols, out.row(probe.outputs[i].plane, y));
     }
   };
 
-  for (int d = 0; d < directions; ++d) scratch.boxes[d].start(plane, levels, probe.directions[d], probe.needs, grid);
+  for (int d = 0; d < directions; ++d)
+    scratch.boxes[d].start(plane, levels, probe.directions[d], probe.needs, grid);
   for (const Rect& band : Rect{0, 0, grid.cols, grid.rows}.tiles(grid.cols, kBandRows)) {
     for (int d = 0; d < directions; ++d) {
       for (const HistogramSums& sums : probe.histograms) {

@@ -1,0 +1,89 @@
+"""What the benchmarks share: where things are, and how a command is timed."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+Word = str | int | float | Path
+BYTE_RANGE: list[Word] = ["-range.min", 0, "-range.max", 256]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def data_folder() -> Path:
+    if "NEPHOS_DATA" not in os.environ:
+        print("Skipped: set NEPHOS_DATA to the folder of scenes (see docs/performance.md).")
+        sys.exit(0)
+    return Path(os.environ["NEPHOS_DATA"]).resolve()
+
+
+def run(*words: Word) -> Cost:
+    """Runs a command to its end. Its output is shown only if it fails."""
+    command = [str(word) for word in words]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{' '.join(command)}\n{output}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def nephos(application: str, *words: Word) -> Cost:
+    return run(ROOT / "build/bin" / f"otbcli_{application}", *words, "-progress", 0)
+
+
+def otb(application: str, *words: Word) -> Cost:
+    return run("otbcli", application, *words, "-progress", 0)
+
+
+def haralick(
+    image: Path, out: Path, radius: int, levels: int, texture: str = "simple", step: int = 1
+) -> Cost:
+    settings = {"xrad": radius, "yrad": radius, "xoff": 1, "yoff": 0, "min": 0, "max": 255, "nbbin": levels}
+    words: list[Word] = [
+        word for key, value in settings.items() for word in (f"-parameters.{key}", str(value))
+    ]
+    return otb(
+        "HaralickTextureExtraction", "-in", image, "-out", out, "-texture", texture, "-step", step, *words
+    )
+
+
+def paper_model(scene: Path) -> Path:
+    folder, model = data_folder() / "paper_scene", scene.with_name("paper.json")
+    names = (folder / "features.txt").read_text().split()
+    labels = folder / "samples.geojson"
+    nephos(
+        "TrainPNN",
+        "-il",
+        scene,
+        "-labels",
+        labels,
+        "-out",
+        model,
+        "-features",
+        *names,
+        "-sigma",
+        0.3,
+        *BYTE_RANGE,
+    )
+    return model
+
+
+def table(*header: str) -> None:
+    print()
+    row(*header)
+    row(*["---"] * len(header))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(str(cell) for cell in cells), "|", flush=True)

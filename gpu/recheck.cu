@@ -1,0 +1,77 @@
+// A warp for each pixel that the search left in doubt: every pattern, one to a lane, by plain differences.
+#include "gpu/ranking.cuh"
+
+namespace nephos::gpu {
+namespace {
+
+constexpr int kWarps = 4;
+
+// Each lane keeps its own unit until the class is done.
+struct Density {
+  float unit, sum;
+
+  __device__ void add(float squared) {
+    if (squared < unit - 16) sum *= fast_exp2(floorf(squared) - unit), unit = floorf(squared);
+    sum += fast_exp2(unit - squared);
+  }
+};
+
+__global__ __launch_bounds__(kWarps* kWarp) void recheck_pixels(const NetworkView network,
+                                                                const SearchJob job) {
+  __shared__ __align__(16) float queries[kWarps][kMaxModelFeatures];
+  const int warp = int(threadIdx.x) / kWarp;
+  float* const query = queries[warp];
+  for (uint32_t i = blockIdx.x * kWarps + warp; i < job.doubts[0]; i += gridDim.x * kWarps) {
+    const uint32_t pixel = job.doubts[1 + i];
+    float squared_length = 0;
+    __syncwarp();
+    for (int d = lane(); d < network.padded; d += kWarp) {
+      query[d] = coordinate(network, job, pixel, d);
+      squared_length += query[d] * query[d];
+    }
+    __syncwarp();
+
+    Ranking ranking;
+    float unit = NetworkView::kLargestShift;
+    for (int c = 0; c < network.classes; ++c) {
+      Density density{unit, 0};
+      for (int group = network.first_group[c]; group < network.first_group[c + 1]; ++group) {
+        float squared = network.bias[c];
+        for (int d = 0; d < network.padded; d += 4) {
+          const float4 point =
+              __ldg(network.points + (size_t(group) * network.padded + d) / 4 * kWarp + lane());
+          const float4 own = *reinterpret_cast<const float4*>(query + d);
+          for (const float difference :
+               {point.x - own.x, point.y - own.y, point.z - own.z, point.w - own.w}) {
+            squared = fmaf(difference, difference, squared);
+          }
+        }
+        density.add(squared);
+      }
+      const float lowest = warp_min(density.unit),
+                  sum = warp_sum(density.sum * fast_exp2(lowest - density.unit));
+      ranking.scale(fast_exp2(lowest - unit));
+      ranking.add(c, sum, 0);
+      unit = lowest;
+      if (job.out.probabilities && lane() == c % kWarp)
+        job.out.probabilities[c * job.plane() + pixel] = __log2f(sum) - unit;
+    }
+    for (int c = lane(); job.out.probabilities && c < network.classes; c += kWarp) {
+      float& score = job.out.probabilities[c * job.plane() + pixel];
+      score = fminf(fast_exp2(score + unit) / ranking.total, 1);
+    }
+    const float error =
+        bounds::density_error(network.shape, sqrtf(warp_sum(squared_length)), 0, unit + 1, kKernelError);
+    if (lane() == 0 && !ranking.write_if_proven(network, job, pixel, unit, error))
+      append(job.unsettled, pixel);
+  }
+}
+
+}  // namespace
+
+void recheck(const NetworkView& network, const SearchJob& job, const Stream& stream) {
+  stream.launch(recheck_pixels, 12 * stream.attribute(cudaDevAttrMultiProcessorCount), kWarps * kWarp, 0,
+                network, job);
+}
+
+}  // namespace nephos::gpu

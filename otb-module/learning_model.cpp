@@ -1,0 +1,139 @@
+// The PNN as an OTB MachineLearningModel. With this library on ITK_AUTOLOAD_PATH, the stock ImageClassifier
+// and VectorClassifier run a Nephos model on a stack of its features.
+#include <omp.h>
+
+#include <fstream>
+
+#include <itkObjectFactoryBase.h>
+#include <itkVersion.h>
+#include <otbMachineLearningModel.h>
+
+#include "core/cpu_backend.h"
+#include "core/text.h"
+#include "otb-module/operations.h"
+
+namespace nephos {
+namespace {
+
+template <class Label>
+class LearningModel : public otb::MachineLearningModel<float, Label> {
+  using Base = otb::MachineLearningModel<float, Label>;
+  using Sample = typename Base::InputSampleType;
+  using Probabilities = typename Base::ProbaSampleType;
+
+ public:
+  LearningModel() {
+    this->m_ConfidenceIndex = this->m_ProbaIndex = this->m_IsDoPredictBatchMultiThreaded = true;
+  }
+
+  void Train() override { fail("Nephos models are trained with TrainPNN"); }
+  void Save(const std::string& /*path*/, const std::string& /*name*/) override { Train(); }
+  bool CanWriteFile(const std::string& /*path*/) override { return false; }
+
+  // A damaged model is claimed too, so that Load() can say what is wrong with it.
+  bool CanReadFile(const std::string& path) override {
+    std::string start(256, '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    return start.find("\"nephos-pnn\"") != std::string::npos;
+  }
+
+  void Load(const std::string& path, const std::string& /*name*/) override {
+    model_ = read_model(path);
+    for (int d = 0; d < model_.dimensions(); ++d) model_.recipe.features[d] = {nullptr, d + 1, {}, {}};
+    network_.emplace(model_);
+  }
+
+ private:
+  void require_size(size_t size) const {
+    if (int(size) != model_.dimensions()) {
+      itkGenericExceptionMacro("The model takes " << model_.dimensions() << " features, not " << size
+                                                  << ": TextureFeatures -model makes the stack");
+    }
+  }
+
+  // OTB's probability maps are in thousandths.
+  Probabilities thousandths(const float* first, size_t pitch) const {
+    Probabilities scaled(model_.classes.size());
+    for (unsigned c = 0; c < scaled.Size(); ++c)
+      scaled[c] = std::isnan(first[c * pitch]) ? 0 : std::round(1000 * first[c * pitch]);
+    return scaled;
+  }
+
+  typename Base::TargetSampleType DoPredict(const Sample& sample, double* confidence,
+                                            Probabilities* probabilities) const override {
+    require_size(sample.Size());
+    uint16_t label = 0;
+    float share = 0;
+    std::vector<float> shares(model_.classes.size()), features(sample.Size());
+    std::transform(sample.GetDataPointer(), sample.GetDataPointer() + sample.Size(), features.begin(),
+                   pixel_feature);
+    network_->classify_exactly(model_.projection.apply(features, model_.dimensions()),
+                               {&label, &share, shares.data()}, 0, 1);
+    if (confidence) *confidence = share;
+    if (probabilities) *probabilities = thousandths(shares.data(), 1);
+    return typename Base::TargetSampleType(Label(label));
+  }
+
+  // The samples are folded into an image of `pixel` features.
+  void DoPredictBatch(const typename Base::InputListSampleType* samples, const unsigned& first,
+                      const unsigned& count, typename Base::TargetListSampleType* labels,
+                      typename Base::ConfidenceListSampleType* confidences,
+                      typename Base::ProbaListSampleType* probabilities) const override {
+    if (count == 0) return;
+    require_size(samples->GetMeasurementVector(first).Size());
+    constexpr int kWidth = 512;
+    Block block{{0, 0, kWidth, divide_up(int(count), kWidth)}, {}};
+    const size_t area = block.rect.area();
+    for (int d = 0; d < model_.dimensions(); ++d) {
+      auto& values = block.bands[d + 1].stored.emplace<std::vector<float>>(area, NAN);
+      for (unsigned i = 0; i < count; ++i) values[i] = samples->GetMeasurementVector(first + i)[d];
+    }
+    std::vector<uint16_t> codes(area);
+    std::vector<float> share(area), shares(probabilities ? area * model_.classes.size() : 0);
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);  // OTB calls this from each of its own threads
+    cpu::make_classifier(model_)->classify(
+        block, block.rect,
+        {codes.data(), confidences ? share.data() : nullptr, probabilities ? shares.data() : nullptr});
+    omp_set_num_threads(threads);
+    for (unsigned i = 0; i < count; ++i) {
+      labels->SetMeasurementVector(first + i, typename Base::TargetSampleType(Label(codes[i])));
+      if (confidences)
+        confidences->SetMeasurementVector(first + i, typename Base::ConfidenceSampleType(double(share[i])));
+      if (probabilities) probabilities->SetMeasurementVector(first + i, thousandths(&shares[i], area));
+    }
+  }
+
+  Model model_;
+  std::optional<Network> network_;
+};
+
+// ImageClassifier wants int labels and VectorClassifier unsigned ones, and each complains of any model of the
+// other kind. So one object is both, with one count of references.
+class EitherModel : public LearningModel<int>, public LearningModel<unsigned> {
+ public:
+  void Register() const override { LearningModel<int>::Register(); }
+  void UnRegister() const noexcept override {
+    if (LearningModel<int>::GetReferenceCount() == 1) LearningModel<unsigned>::m_ReferenceCount = 0;
+    LearningModel<int>::UnRegister();
+  }
+};
+
+class ModelFactory : public itk::ObjectFactoryBase {
+ public:
+  const char* GetITKSourceVersion() const override { return ITK_SOURCE_VERSION; }
+  const char* GetDescription() const override { return "Nephos probabilistic neural networks"; }
+
+ private:
+  std::list<itk::LightObject::Pointer> CreateAllObject(const char* class_name) override {
+    if (std::string_view(class_name) != "otbMachineLearningModel") return {};
+    const itk::LightObject::Pointer model = static_cast<LearningModel<int>*>(new EitherModel);
+    model->UnRegister();  // an ITK object starts with one reference
+    return {model};
+  }
+};
+
+}  // namespace
+}  // namespace nephos
+
+extern "C" itk::ObjectFactoryBase* itkLoad() { return new nephos::ModelFactory; }

@@ -1,0 +1,116 @@
+"""Runs the applications as users do, on files made on the spot."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal, gdal_array, osr
+
+gdal.UseExceptions()
+ROOT = Path(__file__).resolve().parents[2]
+TRANSFORM = (500_000, 30, 0, 4_000_000, 0, -30)
+
+
+def command(application, *words):
+    return [str(word) for word in (ROOT / "build/bin" / f"otbcli_{application}", *words)]
+
+
+def attempt(application, *words, **variables):
+    environment = {**os.environ, **variables}
+    return subprocess.run(
+        command(application, *words),
+        env=environment,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+
+
+def run(application, *words, **variables):
+    done = attempt(application, *words, **variables)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def refusal(application, *words, **variables):
+    """The one line that says why. Nothing in the working folder may have changed."""
+    before = {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+    done = attempt(application, *words, "-progress", 0, **variables)
+    assert done.returncode == 1, done.stdout
+    assert {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")} == before
+    (line,) = (line for line in done.stdout.splitlines() if "(INFO)" not in line and "(WARNING)" not in line)
+    return line
+
+
+def write(name, values, *, nodata=None, transform=TRANSFORM, epsg=32631, options=(), scale=None):
+    bands = values.reshape(-1, *values.shape[-2:])
+    kind = gdal_array.NumericTypeCodeToGDALTypeCode(values.dtype)
+    dataset = gdal.GetDriverByName("GTiff").Create(
+        str(name), bands.shape[2], bands.shape[1], len(bands), kind, list(options)
+    )
+    if transform:
+        dataset.SetGeoTransform(transform)
+        dataset.SetProjection(osr.GetUserInputAsWKT(f"EPSG:{epsg}"))
+    for number, plane in enumerate(bands, 1):
+        band = dataset.GetRasterBand(number)
+        band.WriteArray(plane)
+        if nodata is not None:
+            band.SetNoDataValue(nodata)
+        if scale:
+            band.SetScale(scale[0])
+            band.SetOffset(scale[1])
+    return name
+
+
+def read(name):
+    return gdal.Open(str(name)).ReadAsArray()
+
+
+def info(name):
+    return gdal.Info(str(name), format="json")
+
+
+def load(name):
+    return json.loads(Path(name).read_text())
+
+
+def ground(col, row):
+    return [TRANSFORM[0] + TRANSFORM[1] * col, TRANSFORM[3] + TRANSFORM[5] * row]
+
+
+def box(left, top, right, bottom):
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+    return {"type": "Polygon", "coordinates": [[ground(*corner) for corner in corners]]}
+
+
+def point(col, row):
+    return {"type": "Point", "coordinates": ground(col + 0.5, row + 0.5)}
+
+
+def write_labels(name, shapes):
+    """`shapes` are pairs of a class and a geometry."""
+    features = [
+        {"type": "Feature", "properties": {"class": value}, "geometry": shape} for value, shape in shapes
+    ]
+    crs = {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32631"}}
+    Path(name).write_text(json.dumps({"type": "FeatureCollection", "crs": crs, "features": features}))
+    return name
+
+
+def three_textures(seed=0, rows=300):
+    """Equally bright, 100 columns each: smooth, rough, and rough in horizontal stripes."""
+    random = np.random.default_rng(seed)
+    stripes = random.normal(0, 30, (rows, 1)) + random.normal(0, 4, (rows, 100))
+    values = np.hstack([random.normal(0, 8, (rows, 100)), random.normal(0, 30, (rows, 100)), stripes])
+    return (128 + values).clip(1, 255).astype(np.uint8)
+
+
+def areas(classes=(1, 2, 3)):
+    """Three squares in each of the three textures."""
+    return [
+        (value, box(100 * i + 25, top, 100 * i + 75, top + 50))
+        for i, value in enumerate(classes)
+        for top in (10, 120, 230)
+    ]

@@ -1,0 +1,296 @@
+import html.parser
+from pathlib import Path
+
+import numpy as np
+import pytest
+from osgeo import gdal
+from support import (
+    TRANSFORM,
+    areas,
+    box,
+    ground,
+    load,
+    point,
+    read,
+    refusal,
+    run,
+    three_textures,
+    write,
+    write_labels,
+)
+
+QUICK = ("-features", "stats.stddev:r2", "glcm.correlation:r2:1,0", "-sigma", 0.3, "-patterns", 100)
+
+
+def train(images, labels, *options, **variables):
+    run(
+        "TrainPNN",
+        "-il",
+        *images.split(),
+        "-labels",
+        *labels.split(),
+        "-out",
+        "model.json",
+        "-figures",
+        "figures.json",
+        *options,
+        **variables,
+    )
+    return load("model.json")
+
+
+def figure(key):
+    return [each[key] for each in load("figures.json")["classes"]]
+
+
+def class_raster(codes=(1, 2, 3)):
+    raster = np.zeros((300, 300), np.uint16)
+    for i, code in enumerate(codes):
+        for top in (10, 120, 230):
+            raster[top : top + 50, 100 * i + 25 : 100 * i + 75] = code
+    return raster
+
+
+def test_with_no_option_it_maps_an_unseen_scene_as_well_as_it_reports(scene, labels):
+    model = train(scene, labels)
+    run(
+        "ClassifyPNN",
+        "-in",
+        write("unseen.tif", three_textures(1)),
+        "-model",
+        "model.json",
+        "-out",
+        "map.tif",
+    )
+    inside = class_raster() > 0
+    recall = (read("map.tif")[inside] == class_raster()[inside]).mean()
+    assert recall > 0.97
+    assert load("figures.json")["mean_recall"] == pytest.approx(recall, abs=0.03)
+    assert len(model["features"]) <= 6
+
+
+def test_what_is_given_bounds_the_search(labels):
+    image = write("two.tif", np.stack([three_textures(), three_textures(1)]))
+    model = train(image, labels, "-bands", 2, "-radius", 3, "-offsets", "0,1", "-levels", 8, "-sigma", 0.4)
+    assert {name.partition(":")[2] for name in model["features"]} <= {"b2", "b2:r3", "b2:r3:0,1"}
+    assert (model["levels"], model["sigma"], model["projection"]) == (8, 0.4, [])
+
+
+def test_small_areas_get_small_windows(scene):
+    small = [
+        (i + 1, box(100 * i + 40, top, 100 * i + 47, top + 7)) for i in range(3) for top in range(5, 290, 20)
+    ]
+    features = train(scene, write_labels("small.geojson", small))["features"]
+    assert max(int(name.split(":")[2][1:]) for name in features if not name.startswith("pixel")) <= 3
+
+
+def test_the_same_seed_gives_the_same_file_on_any_threads_and_memory(scene, labels):
+    first = train(scene, labels, "-patterns", 150, "-seed", 5)
+    assert train(scene, labels, "-patterns", 150, "-seed", 5, "-ram", 1, OMP_NUM_THREADS="1") == first
+    assert train(scene, labels, "-patterns", 150, "-seed", 6) != first
+
+
+def test_classes_that_only_location_tells_apart_are_reported_as_chance():
+    # Smooth noise: a pixel's neighbours are like it, so testing on them would give a recall near 1.
+    field = np.random.default_rng(0).normal(size=(2, 16, 16))
+    gdal.Translate(
+        "field.tif",
+        write("coarse.tif", field, transform=(TRANSFORM[0], 1500, 0, TRANSFORM[3], 0, -1500)),
+        width=800,
+        height=800,
+        resampleAlg="cubic",
+    )
+    shapes = [
+        ((x + y) // 100 % 2 + 1, box(x + 5, y + 5, x + 45, y + 45))
+        for x in range(0, 800, 100)
+        for y in range(0, 800, 100)
+    ]
+    train("field.tif", write_labels("arbitrary.geojson", shapes))
+    assert load("figures.json")["mean_recall"] < 0.68
+
+
+def test_scenes_are_held_out_whole_and_separate_validation_is_used(scene, labels):
+    images = " ".join(write(f"{seed}.tif", three_textures(seed)) for seed in range(4))
+    train(images, labels, *QUICK)
+    assert (load("figures.json")["validation"], figure("regions")) == ("held-out scenes", [4, 4, 4])
+    swapped = write_labels("swapped.geojson", areas((2, 1, 3)))
+    train(images, labels, *QUICK, "-valid.il", scene, "-valid.labels", swapped)
+    assert figure("recall") == pytest.approx([0, 0, 1], abs=0.05)
+
+
+def test_labels_give_the_same_model_however_they_are_stored(scene, labels):
+    expected = train(scene, labels, *QUICK)
+    gdal.VectorTranslate("degrees.gpkg", labels, dstSRS="EPSG:4326")
+    gdal.VectorTranslate(
+        "respelt.shp", labels, dstSRS="+proj=utm +zone=31 +ellps=WGS84 +towgs84=0,0,0", reproject=False
+    )
+    gdal.VectorTranslate(
+        "table.csv", labels, layerCreationOptions=["GEOMETRY=AS_WKT", "SEPARATOR=SEMICOLON", "WRITE_BOM=YES"]
+    )
+    write_labels("texts.geojson", areas((" 1", "2.0", "3 ")))
+    write("raster.tif", class_raster())
+    gdal.Translate("finer.tif", "raster.tif", width=600, height=600)
+    write("nodata.tif", np.where(class_raster() == 0, 9, class_raster()), nodata=9)
+    for name in (
+        "degrees.gpkg",
+        "respelt.shp",
+        "table.csv",
+        "texts.geojson",
+        "raster.tif",
+        "finer.tif",
+        "nodata.tif",
+    ):
+        assert train(scene, name, *QUICK) == expected, name
+
+
+def test_points_become_patterns_whether_in_a_layer_or_a_table(scene):
+    spots = [(1, 10, 20), (1, 30, 250), (2, 150, 7), (2, 160, 200)]
+    model = train(
+        scene,
+        write_labels("points.geojson", [(code, point(col, row)) for code, col, row in spots]),
+        "-features",
+        "pixel",
+    )
+    assert [each["patterns"] for each in model["classes"]] == [
+        [[read(scene)[row, col]] for c, col, row in spots if c == code] for code in (1, 2)
+    ]
+    Path("points.csv").write_text(
+        "X,Y,Class\n"
+        + "".join("{},{},{}\n".format(*ground(col + 0.5, row + 0.5), code) for code, col, row in spots)
+    )
+    assert train(scene, "points.csv", "-features", "pixel") == model
+
+
+def test_untidy_polygons_are_used_as_far_as_they_make_sense():
+    values = three_textures()
+    values[280:, 280:] = 0
+    bow_tie = {
+        "type": "Polygon",
+        "coordinates": [[ground(*xy) for xy in ((210, 100), (250, 140), (250, 100), (210, 140))]],
+    }
+    shapes = [
+        ("half outside", box(-20, 0, 20, 10)),
+        ("overlapped", box(110, 0, 130, 10)),
+        ("overlapping", box(125, 0, 150, 10)),
+        ("bow tie", bow_tie),
+        ("in a gap", box(285, 285, 295, 295)),
+        ("elsewhere", box(900, 900, 950, 950)),
+        (None, box(50, 50, 60, 60)),
+    ]
+    log = run(
+        "TrainPNN",
+        "-il",
+        write("gap.tif", values, nodata=0),
+        "-labels",
+        write_labels("untidy.geojson", shapes),
+        "-out",
+        "model.json",
+        "-figures",
+        "figures.json",
+    )
+    assert dict(zip(figure("name"), figure("labelled_pixels"), strict=True)) == pytest.approx(
+        {"bow tie": 800, "half outside": 200, "overlapped": 150, "overlapping": 200}, rel=0.06
+    )
+    assert figure("code") == [1, 3, 5, 6]
+    for warning in (
+        "'in a gap' has no valid sample",
+        "'elsewhere' has no valid sample",
+        "50 pixels lie in areas of more",
+        "1 features without",
+    ):
+        assert warning in log
+    assert load("figures.json")["mean_recall"] is None
+    assert all(figure("needs_more_labels"))
+
+
+def test_priors_are_equal_proportional_or_given(scene):
+    uneven = write_labels("uneven.geojson", [(1, box(0, 0, 30, 100)), (2, box(120, 0, 130, 100))])
+    for words, expected in (
+        ((), [1, 1]),
+        (("-priors", "proportional"), [0.75, 0.25]),
+        (("-priors", 2, 0.5), [2, 0.5]),
+    ):
+        assert [each["prior"] for each in train(scene, uneven, *QUICK, *words)["classes"]] == expected
+
+
+def test_a_legend_of_ones_own_names_and_colours_the_classes(scene, labels):
+    Path("legend.csv").write_text('\ufeffCode;Name;Color\r\n2;"Water; deep";#0000FF\r\n\r\n3;Wood;\r\n')
+    classes = train(scene, labels, *QUICK, "-legend", "legend.csv")["classes"]
+    assert [each["name"] for each in classes] == ["1", "Water; deep", "Wood"]
+    assert classes[1]["colour"] == "#0000ff"
+
+
+def test_one_abbreviation_does_not_make_a_cloud_legend(scene):
+    classes = train(scene, write_labels("other.geojson", areas(("AS", "FOREST", "LAKE"))), *QUICK)["classes"]
+    assert classes[0]["name"] == "AS"
+
+
+def test_the_report_is_self_contained_and_class_names_stay_text(scene):
+    names = ("<script>alert(1)</script>", '"><img src=x>', "a & b")
+    train(scene, write_labels("names.geojson", areas(names)), *QUICK, "-report", "report.html")
+    tags, words = [], []
+
+    class Reader(html.parser.HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            tags.append((tag, dict(attributes)))
+
+        def handle_data(self, data):
+            words.append(data.strip())
+
+    Reader().feed(Path("report.html").read_text())
+    assert set(names) <= set(words)
+    assert f"{load('figures.json')['mean_recall']:.2f}" in words
+    assert not {"script", "link"} & {tag for tag, _ in tags}
+    sources = [attributes["src"] for _, attributes in tags if "src" in attributes]
+    assert len(sources) == 18
+    assert all(source.startswith("data:image/png;base64,iVBOR") for source in sources)
+
+
+def test_the_north_carolina_polygons_train_despite_their_crs(data):
+    folder = data / "landcover_nc"
+    log = run(
+        "TrainPNN",
+        "-il",
+        folder / "lsat7_2000.tif",
+        "-labels",
+        folder / "landsat96_polygons.shp",
+        "-field",
+        "id",
+        "-out",
+        "model.json",
+    )
+    assert "Class '2' has no valid sample" in log
+    assert [each["code"] for each in load("model.json")["classes"]] == [1, 3, 4, 5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("-il scene.tif -labels missing.gpkg", "missing.gpkg: No such file"),
+        (
+            "-il scene.tif -labels labels.geojson -field kind",
+            "no field 'kind'; choose with -field among: class",
+        ),
+        ("-il scene.tif -labels labels.geojson -sigma 0,3", "'0,3'"),
+        ("-il scene.tif -labels labels.geojson -sigma -1", "-sigma must be between"),
+        ("-il scene.tif -labels labels.geojson -priors 1 2", "3 numbers"),
+        ("-il scene.tif -labels labels.geojson -features glcm.mean:r1:5,0", "offset larger than its window"),
+        ("-il scene.tif -labels labels.geojson -report labels.geojson", "would overwrite an input"),
+        ("-il scene.tif -labels labels.geojson labels.geojson", "2 label files for 1 images"),
+        ("-il scene.tif two.tif -labels labels.geojson", "two.tif has 2 bands"),
+        ("-il scene.tif -labels labels.geojson -valid.il scene.tif", "go together"),
+        ("-il scene.tif -labels one.geojson", "between 2 and 1000, not 1"),
+        ("-il scene.tif -labels negative.geojson", "not -4"),
+        ("-il scene.tif -labels no_prj.shp", "has no CRS"),
+        ("-il scene.tif -labels layers.gpkg", "-layer: a, b"),
+    ],
+)
+def test_bad_input_gives_one_line_and_touches_nothing(scene, labels, words, cause):
+    write("two.tif", np.stack([read(scene)] * 2))
+    write_labels("one.geojson", areas((1,)))
+    write_labels("negative.geojson", areas((1, -4)))
+    gdal.VectorTranslate("no_prj.shp", labels, dstSRS="EPSG:4326")
+    Path("no_prj.prj").unlink()
+    gdal.VectorTranslate("layers.gpkg", labels, layerName="a")
+    gdal.VectorTranslate("layers.gpkg", labels, layerName="b", accessMode="update")
+    assert cause in refusal("TrainPNN", *words.split(), "-out", "model.json")

@@ -1,0 +1,72 @@
+#include "core/pnn/model.h"
+
+#include <fstream>
+
+#include "core/pnn/network.h"
+#include "core/text.h"
+#include "test/support/cases.h"
+
+namespace nephos::test {
+namespace {
+
+// Written by hand to docs/model.md. It must open in every later release.
+std::string version_1() { return text(std::ifstream(NEPHOS_SOURCE_DIR "/test/data/model_v1.json").rdbuf()); }
+
+void expect_damage_named(const std::string& sound, const std::string& damaged, const std::string& cause) {
+  std::string json = version_1();
+  json.replace(json.find(sound), sound.size(), damaged);
+  EXPECT_THAT([&] { model_from_json(json); }, fails_with(cause)) << damaged;
+}
+
+TEST(Model, ReadsFormatVersion1) {
+  const Model model = model_from_json(version_1());
+  EXPECT_EQ(model.recipe.features, parse_features({"glcm.entropy:b2:r3x5:1,-1", "pixel:b1"}));
+  EXPECT_EQ(model.recipe.ranges.at(2), (Range{0.25, 0.75}));
+  EXPECT_EQ(model.recipe.levels, 16);
+  EXPECT_EQ(model.image_bands, 3);
+  EXPECT_EQ(model.classes[1], (PatternClass{333, "Ледяное <поле>", {0, 128, 255}, 3, {3, 1}}));
+  EXPECT_EQ(model.nodata_code(), 65535);
+  // The query projects to 2, and the patterns to 1, 3 and 5: z-scores 0, −0.5, 0.5 and 1.5.
+  std::vector<double> posteriors(2);
+  const auto outcome =
+      Network(model).posteriors(model.projection.apply(std::vector<float>{1, 0}, 2), posteriors);
+  const double first = 0.25 * std::exp(-0.5), second = 0.75 * std::exp(-4.5);
+  EXPECT_NEAR(posteriors[0], first / (first + second), 1e-12);
+  EXPECT_NEAR(outcome.log_density, std::log(first + second), 1e-12);
+}
+
+TEST(Model, SurvivesARoundTripBitForBit) {
+  for (const NetworkCase& network : network_cases()) {
+    const Model read = model_from_json(to_json(network.model));
+    EXPECT_EQ(read.classes, network.model.classes);
+    EXPECT_EQ(read.scale, network.model.scale);
+    EXPECT_EQ(to_json(read), to_json(network.model));
+  }
+}
+
+TEST(Model, NamesWhatIsDamaged) {
+  expect_damage_named("nephos-pnn", "other", "not a Nephos model");
+  expect_damage_named("\"version\": 1", "\"version\": 2", "format version 2");
+  expect_damage_named("\"sigma\": 0.5", "\"sigma\": 0", "Sigma");
+  expect_damage_named("\"sigma\"", "\"sigmb\"", "sigma");
+  expect_damage_named("\"levels\": 16", "\"levels\": 2.5", "'levels' is not a whole number");
+  expect_damage_named("\"levels\": 16", "\"levels\": 4294967312", "'levels' is not a whole number");
+  expect_damage_named("\"band\": 2", "\"band\": 1", "Band 2 has no range");
+  expect_damage_named("\"image_bands\": 3", "\"image_bands\": 1", "band");
+  expect_damage_named("pixel:b1", "glcm", "full name");
+  expect_damage_named("[[3, 1]]", "[[3]]", "does not have 2 values");
+  expect_damage_named("[[3, 1]]", "[[3, 1e60]]", "not finite");
+  expect_damage_named("[[3, 1]]", "[]", "no pattern");
+  expect_damage_named("333", "0", "must ascend");
+  expect_damage_named("#0080ff", "blue", "colour");
+  expect_damage_named("\"scale\": [2]", "\"scale\": [0]", "scale");
+}
+
+TEST(Model, RefusesEveryTruncation) {
+  const std::string json = version_1();
+  for (size_t size = 0; size < json.rfind('}'); ++size)
+    EXPECT_THROW(model_from_json(json.substr(0, size)), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace nephos::test
