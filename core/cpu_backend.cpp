@@ -66,10 +66,13 @@ class CpuClassifier : public Classifier {
   Planes projected(Planes features) const {
     if (projection_.axes.empty()) return features;
     const Planes coordinates{features.row(features_, 0), features.row_pitch, features.plane_pitch};
-    for (size_t i = 0; i < features.plane_pitch; ++i) {
+    constexpr size_t kTogether = 16;
+    const size_t area = features.plane_pitch;
+    for (size_t i = 0; i < area; i += area - i >= kTogether ? kTogether : 1) {
       for (int k = 0; k < tables_.network.dimensions; ++k) {
-        coordinates.row(k, 0)[i] = project(&projection_.axes[size_t(k) * (features_ + 1)], features.data + i,
-                                           features.plane_pitch, features_);
+        const double* axis = &projection_.axes[size_t(k) * (features_ + 1)];
+        (area - i >= kTogether ? project<kTogether> : project<1>)(axis, features.data + i, area, features_,
+                                                                  coordinates.row(k, 0) + i);
       }
     }
     return coordinates;

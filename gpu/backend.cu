@@ -91,8 +91,8 @@ __global__ void project_features(const double* axes, const float* features, int 
                                  float* out) {
   const size_t pixel = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
   if (pixel < plane)
-    out[blockIdx.y * plane + pixel] =
-        project(axes + blockIdx.y * (count + 1), features + pixel, plane, count);
+    project(axes + blockIdx.y * (count + 1), features + pixel, plane, count,
+            out + blockIdx.y * plane + pixel);
 }
 
 class GpuClassifier : public Classifier {

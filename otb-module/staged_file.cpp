@@ -69,15 +69,21 @@ void StagedFile::write(std::string_view contents) const {
   if (!file) fail("Cannot write ", destination_.string(), ": ", std::strerror(errno));
 }
 
+std::vector<std::string> StagedFile::destinations() const {
+  std::vector<std::string> all;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    const fs::path& file = entry.path();
+    if (file != path_ && !file.string().starts_with(scratch_path_))
+      all.push_back(destination_.parent_path() / file.filename());
+  }
+  all.push_back(destination_);  // last: whoever sees it finds its sidecars too
+  return all;
+}
+
 void StagedFile::commit() const {
   for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf"})
     fs::remove(destination_.string() + suffix);
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-    const fs::path& file = entry.path();
-    if (file == path_ || file.string().starts_with(scratch_path_)) continue;
-    fs::rename(file, destination_.parent_path() / file.filename());
-  }
-  fs::rename(path_, destination_);  // last: whoever sees it finds its sidecars too
+  for (const std::string& file : destinations()) fs::rename(folder_ / fs::path(file).filename(), file);
 }
 
 void require_distinct(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {

@@ -22,6 +22,8 @@ class StagedFile {
   const std::string& scratch_path() const { return scratch_path_; }
 
   void write(std::string_view contents) const;
+  // Where the file and its sidecars will go, once they are written.
+  std::vector<std::string> destinations() const;
   // Replaces the destination and the sidecars of whatever was there.
   void commit() const;
 

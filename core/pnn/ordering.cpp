@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace nephos {
 namespace {
+
+constexpr int kBuckets = 16;  // over a standard deviation either side of the mean
 
 struct Axis {
   const float* plane;
@@ -34,10 +37,36 @@ Axis widest_axis(Planes features, std::span<const double> gain, std::span<const 
   return widest;
 }
 
+void find_buckets(Axis axis, float scale, std::span<const uint32_t> pixels, int32_t* buckets) {
+#pragma omp simd
+  for (size_t i = 0; i < pixels.size(); ++i) {
+    const float position = (axis.plane[pixels[i]] - axis.mean) * scale + kBuckets / 2.F;
+    buckets[i] = int32_t(lesser(greater(position, 0.F), kBuckets - 1.F));
+  }
+}
+
+// A counting sort; returns how many lie in the lower half of the buckets. Neighbours tend to share a bucket,
+// so the pixels are taken from kParts parts in turn, each with counters of its own that need not wait.
+template <size_t kParts>
+size_t sort_by_bucket(std::span<const uint32_t> pixels, const int32_t* buckets, uint32_t* sorted) {
+  std::array<uint32_t, kBuckets * kParts + 1> starts{};
+  const auto for_each_pixel = [&](auto visit) {
+    const size_t share = pixels.size() / kParts;
+    for (size_t i = 0; i < share; ++i) {
+      for (size_t part = 0; part < kParts; ++part) visit(part * share + i, part);
+    }
+    for (size_t i = share * kParts; i < pixels.size(); ++i) visit(i, kParts - 1);
+  };
+  for_each_pixel([&](size_t i, size_t part) { ++starts[buckets[i] * kParts + part + 1]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const size_t below = starts[kBuckets / 2 * kParts];
+  for_each_pixel([&](size_t i, size_t part) { sorted[starts[buckets[i] * kParts + part]++] = pixels[i]; });
+  return below;
+}
+
 }  // namespace
 
 size_t Ordering::split(std::span<uint32_t> pixels) {
-  constexpr int kBuckets = 16;  // over a standard deviation either side of the mean
   const size_t count = pixels.size(), units = divide_up(count, unit_);
   const Axis axis = widest_axis(features_, gain_, pixels);
   const float scale = kBuckets / 2.F / axis.deviation;
@@ -45,18 +74,10 @@ size_t Ordering::split(std::span<uint32_t> pixels) {
 
   unsorted_.assign(pixels.begin(), pixels.end());
   buckets_.resize(greater(buckets_.size(), count));
-  uint8_t* const buckets = buckets_.data();
-  const uint32_t* const unsorted = unsorted_.data();
-  std::array<uint32_t, kBuckets + 1> starts{};
-  for (size_t i = 0; i < count; ++i) {
-    const float position = (axis.plane[unsorted[i]] - axis.mean) * scale + kBuckets / 2.F;
-    const int bucket = int(lesser(greater(position, 0.F), kBuckets - 1.F));
-    buckets[i] = bucket;
-    ++starts[bucket + 1];
-  }
-  for (int bucket = 0; bucket < kBuckets; ++bucket) starts[bucket + 1] += starts[bucket];
-  const size_t below_mean = (starts[kBuckets / 2] + unit_ / 2) / unit_;
-  for (size_t i = 0; i < count; ++i) pixels[starts[buckets[i]]++] = unsorted[i];
+  find_buckets(axis, scale, unsorted_, buckets_.data());
+  const size_t below =
+      (count >= 256 ? sort_by_bucket<4> : sort_by_bucket<1>)(unsorted_, buckets_.data(), pixels.data());
+  const size_t below_mean = (below + unit_ / 2) / unit_;
 
   const size_t least = divide_up<size_t>(units, 8);  // keeps the tree's depth logarithmic
   return std::clamp(below_mean, least, units - least) * unit_;

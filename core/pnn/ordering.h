@@ -27,7 +27,7 @@ class Ordering {
   Planes features_;
   std::span<const double> gain_;
   size_t unit_;
-  std::vector<uint8_t> buckets_;
+  std::vector<int32_t> buckets_;
   std::vector<uint32_t> unsorted_;
 };
 

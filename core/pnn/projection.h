@@ -11,10 +11,14 @@ namespace nephos {
 
 // An axis is an offset and then a weight for each of `count` features, which are `pitch` apart. The order of
 // the sum is fixed, so a coordinate has the same bits on every back end.
-NEPHOS_INLINE float project(const double* axis, const float* features, size_t pitch, int count) {
-  double sum = axis[0];
-  for (int f = 0; f < count; ++f) sum += axis[f + 1] * features[f * pitch];
-  return float(lesser(greater(sum, -1e38), 1e38));  // NaN stays NaN
+template <int kPixels = 1>
+NEPHOS_INLINE void project(const double* axis, const float* features, size_t pitch, int count, float* out) {
+  double sums[kPixels];
+  for (double& sum : sums) sum = axis[0];
+  for (int f = 0; f < count; ++f) {
+    for (int i = 0; i < kPixels; ++i) sums[i] += axis[f + 1] * features[f * pitch + i];
+  }
+  for (int i = 0; i < kPixels; ++i) out[i] = lesser(greater(float(sums[i]), -1e38F), 1e38F);  // NaN stays NaN
 }
 
 struct Projection {
@@ -27,7 +31,7 @@ struct Projection {
     std::vector<float> projected;
     for (size_t row = 0; row < rows.size(); row += features) {
       for (size_t axis = 0; axis < axes.size(); axis += features + 1)
-        projected.push_back(project(&axes[axis], &rows[row], 1, features));
+        project(&axes[axis], &rows[row], 1, features, &projected.emplace_back());
     }
     return projected;
   }

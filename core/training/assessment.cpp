@@ -12,8 +12,14 @@ std::optional<double> ratio(double part, double whole) {
 
 }  // namespace
 
+int winner_of(std::span<const double> posteriors) {
+  const double winning = std::ranges::max(posteriors) * (1 - 1e-4);
+  return int(std::ranges::find_if(posteriors, [winning](double p) { return p >= winning; }) -
+             posteriors.begin());
+}
+
 void Assessment::add(int truth, std::span<const double> posteriors) {
-  const auto winner = std::ranges::max_element(posteriors);
+  const auto winner = posteriors.begin() + winner_of(posteriors);
   ++confusion_[truth][winner - posteriors.begin()];
   Bin& bin = bins_[std::min(int(*winner * kConfidenceBins), kConfidenceBins - 1)];
   ++bin.samples;

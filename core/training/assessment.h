@@ -8,6 +8,10 @@
 
 namespace nephos {
 
+// The first of the highest. Held-out sums are rounded in a way that depends on the sample's own class, which
+// must not break a tie.
+int winner_of(std::span<const double> posteriors);
+
 class Assessment {
  public:
   static constexpr int kConfidenceBins = 10;

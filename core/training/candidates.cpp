@@ -53,7 +53,7 @@ int supported_radius(const std::vector<Sample>& samples) {
   }
   std::map<int, std::map<int, double>> areas;  // by class and region
   for (const Sample& sample : samples)
-    areas[sample.code][sample.region] = sample.area > 0 ? sample.area : kAroundAPoint * kAroundAPoint;
+    areas[sample.code][sample.place] = sample.area > 0 ? sample.area : kAroundAPoint * kAroundAPoint;
   std::vector<double> class_areas;
   for (const auto& [code, regions] : areas) {
     class_areas.push_back(std::accumulate(regions.begin(), regions.end(), 0.0,

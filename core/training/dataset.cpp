@@ -82,10 +82,10 @@ std::vector<int> thinned(const std::vector<int>& all, size_t count) {
 bool group_by_scene(std::vector<Sample>& samples) {
   std::map<int, std::set<int>> scenes;
   for (const Sample& sample : samples) scenes[sample.code].insert(sample.image);
-  if (std::ranges::any_of(scenes, [](const auto& of_class) { return of_class.second.size() < 2; }))
-    return false;
-  for (Sample& sample : samples) sample.region = sample.image;
-  return true;
+  const bool by_scene =
+      std::ranges::all_of(scenes, [](const auto& of_class) { return of_class.second.size() > 1; });
+  for (Sample& sample : samples) sample.region = by_scene ? sample.image : sample.place;
+  return by_scene;
 }
 
 std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed) {

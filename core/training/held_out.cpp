@@ -9,6 +9,7 @@
 
 #include "core/parallel.h"
 #include "core/pnn/bounds.h"
+#include "core/training/assessment.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/training/held_out.cpp"
@@ -162,7 +163,7 @@ Quality quality(const Dataset& data, const Weights& weights, const std::vector<i
     const double weight = 1 / (tested[own] * double(tested.size())),
                  merit = weight * HeldOut::merit(posteriors[own]);
     found.merit += merit;
-    found.recall += std::ranges::max_element(posteriors) - posteriors.begin() == own ? weight : 0;
+    found.recall += winner_of(posteriors) == own ? weight : 0;
     ++found.tested;
     Quality::Share& share = found.by_region[data.samples[queries[i]].region];
     share.weight += weight, share.merit += merit;

@@ -43,8 +43,8 @@ void draw_from(const Area& area, int count, uint64_t seed, std::vector<Sample>& 
     const int64_t first = area.size * i / count, end = area.size * (i + 1) / count;
     const int64_t chosen = first + int64_t(scramble(seed + i) % uint64_t(end - first));
     while (passed + run->length() <= chosen) passed += run++->length();
-    out.push_back({area.image, run->x + int(chosen - passed), run->y, run->code, area.region, area.room,
-                   area.room > 0 ? float(area.size) : 0});
+    out.push_back({area.image, run->x + int(chosen - passed), run->y, run->code, area.region, area.region,
+                   area.room, area.room > 0 ? float(area.size) : 0});
   }
 }
 

@@ -18,7 +18,8 @@ struct LabelledPixels {
 struct Sample {
   int image, x, y;
   int code;
-  int region;        // the connected area or the point that it lies in, numbered across the images
+  int place;         // the connected area or the point that it lies in, numbered across the images
+  int region;        // what is held out with it: its place, or its whole scene
   float room, area;  // the width and the pixels of that area; 0 for a point
 };
 

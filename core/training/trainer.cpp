@@ -90,7 +90,9 @@ class Trainer {
       std::vector<int> held, rest;
       for (const int i : rows) (fold_of[i] == fold ? held : rest).push_back(i);
       if (held.empty() || rest.empty()) continue;
-      const Choice choice = fit(data.subset(rest, first_numbers(data.features.size())));
+      Dataset others = data.subset(rest, first_numbers(data.features.size()));
+      group_by_scene(others.samples);
+      const Choice choice = fit(others);
       const Dataset chosen = data.subset(rows, choice.columns).projected(choice.metric.projection);
       held = thinned(held, kAssessedSamples / kFolds);
       const auto answers = HeldOut(chosen, choice.metric.weights, priors(chosen)).answers(held);
@@ -174,14 +176,14 @@ Training train(std::vector<Sample> samples, const TrainingOptions& options, cons
                const std::function<void(double)>& progress) {
   const Trainer trainer(options, read);
   Training result;
-  const int largest_radius = supported_radius(samples);  // while regions are still areas
   result.held = group_by_scene(samples) ? Training::Held::kScenes : Training::Held::kAreas;
   result.selected = options.features.empty();
   int levels = options.levels.value_or(Recipe().levels);
   std::vector<Feature> features = options.features;
   std::optional<Dataset> candidates;
   if (result.selected) {
-    candidates = trainer.candidates(balanced_part(samples, kSearchSamples), largest_radius, levels);
+    candidates =
+        trainer.candidates(balanced_part(samples, kSearchSamples), supported_radius(samples), levels);
     progress(0.3);
     const Dataset chosen =
         candidates->subset(first_numbers(candidates->size()), trainer.fit(*candidates).columns);

@@ -50,8 +50,8 @@ Calibration calibration(GDALRasterBand& band) {
 }
 
 std::string subdataset(GDALDataset& container, int index) {
-  const char* name =
-      container.GetMetadataItem(text("SUBDATASET_", index + 1, "_NAME").c_str(), "SUBDATASETS");
+  const char* name = CSLFetchNameValue(container.GetMetadata("SUBDATASETS"),
+                                       text("SUBDATASET_", index + 1, "_NAME").c_str());
   return name ? name : "";
 }
 

@@ -8,6 +8,16 @@
 
 namespace nephos {
 
+namespace {
+
+bool same_crs(const std::string& a, const std::string& b) {
+  if (a.empty() || b.empty() || a == b) return true;
+  const OGRSpatialReference first(a.c_str()), second(b.c_str());
+  return first.IsSame(&second);
+}
+
+}  // namespace
+
 std::string wkt(const OGRSpatialReference* crs) {
   if (!crs) return "";
   char* exported = nullptr;
@@ -19,15 +29,15 @@ std::string wkt(const OGRSpatialReference* crs) {
 }
 
 std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference,
-                                            int32_t* pixels) {
+                                            float* pixels) {
   const GdalErrors errors;
   GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create(
-      "", size.cols, size.rows, 0, GDT_Int32, nullptr));
+      "", size.cols, size.rows, 0, GDT_Float32, nullptr));
   errors.require(dataset != nullptr, "Cannot make an image in memory");
   georeference.apply_to(*dataset);
   if (pixels)
     dataset->AddBand(
-        GDT_Int32,
+        GDT_Float32,
         CPLStringList().SetNameValue("DATAPOINTER", text(static_cast<void*>(pixels)).c_str()).List());
   return dataset;
 }
@@ -93,6 +103,7 @@ Georeference Georeference::sampled(const Grid& grid) const {
 
 bool Georeference::agrees_with(const Georeference& other, const Rect& bounds) const {
   if (!known() || !other.known()) return true;
+  if (!same_crs(crs, other.crs)) return false;
   if (!transform || !other.transform) return control_points == other.control_points && rpc == other.rpc;
   const auto &ours = *transform, &theirs = *other.transform;
   const double pixel = std::hypot(ours[1], ours[4]);

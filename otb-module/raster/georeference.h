@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -41,8 +40,8 @@ struct Georeference {
 // Empty for null.
 std::string wkt(const OGRSpatialReference* crs);
 
-// A dataset of one Int32 band over `pixels`, or of no band if that is null.
+// A dataset of one band over `pixels`, or of no band if that is null.
 std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference,
-                                            int32_t* pixels = nullptr);
+                                            float* pixels = nullptr);
 
 }  // namespace nephos

@@ -60,6 +60,11 @@ Sink::Sink(const Target& target, const Layer& layer, int cols, int rows, const G
   const GdalErrors errors;
   if (!GDALValidateCreationOptions(driver_, target.creation_options.List()))
     fail("Cannot write ", target.path, ": ", errors.warning());
+  for (const char* codec :
+       {driver_->GetDescription(), target.creation_options.FetchNameValueDef("COMPRESS", "")}) {
+    if (STARTS_WITH_CI(codec, "JP") || EQUAL(codec, "WEBP"))
+      fail("Cannot write ", target.path, ": ", codec, " would change the values");
+  }
   const GDALDataType type = file_type(layer, target);
   const CPLStringList types(CSLTokenizeString(driver_->GetMetadataItem(GDAL_DMD_CREATIONDATATYPES)));
   if (types.FindString(GDALGetDataTypeName(type)) < 0) {

@@ -39,7 +39,7 @@ class Sink {
   // `rect` is made of whole blocks, except at the right and bottom. `planes` is as an Engine fills it.
   void write(const Rect& rect, void* planes);
   void close();
-  void commit() const { staged_.commit(); }
+  const StagedFile& file() const { return staged_; }
 
  private:
   void describe(const Georeference& georeference) const;

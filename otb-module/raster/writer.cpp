@@ -135,8 +135,14 @@ void write_rasters(const Operation& operation, Source& source,
     pass.run(budget, [&](double fraction) { progress((passes_done + fraction) / double(passes.size())); });
     ++passes_done;
   }
-  for (Sink& sink : sinks) sink.close();
-  for (const Sink& sink : sinks) sink.commit();
+  // Only now are the sidecars known: scene.bil has the same header as scene.dat.
+  std::vector<std::string> files;
+  for (Sink& sink : sinks) {
+    sink.close();
+    std::ranges::copy(sink.file().destinations(), std::back_inserter(files));
+  }
+  require_distinct(files, source.files);
+  for (const Sink& sink : sinks) sink.file().commit();
 }
 
 }  // namespace nephos

@@ -7,26 +7,28 @@
 namespace nephos {
 namespace {
 
-void number_classes(const std::vector<Shape*>& shapes, bool beside_rasters,
-                    std::map<int, std::string>& names) {
+// Gives codes to the values that have none yet.
+void number_classes(const std::vector<Shape*>& shapes, bool beside_rasters, Labels& labels) {
   std::set<std::string> values;
   for (const Shape* shape : shapes) values.insert(shape->value);
   if (values.size() > kMaxClasses)
     fail("The labels have ", values.size(), " classes, and the limit is ", kMaxClasses,
          ": is -field the right one?");
-  const bool numeric = std::ranges::all_of(
-      values, [](const std::string& value) { return parse_number<double>(value).has_value(); });
+  const auto is_number = [](const std::string& value) { return parse_number<double>(value).has_value(); };
+  const bool numeric = labels.text_codes.empty() && std::ranges::all_of(values, is_number);
   if (!numeric && beside_rasters)
     fail("Text classes cannot be matched with the codes of class rasters: use one kind");
 
   std::map<std::string, int> codes;
   for (const std::string& value : values) {
-    const double code = numeric ? parse_number<double>(value).value_or(0) : double(codes.size() + 1);
+    const int next = labels.names.empty() ? 1 : labels.names.rbegin()->first + 1;
+    const double code = numeric ? parse_number<double>(value).value_or(0)
+                                : labels.text_codes.try_emplace(value, next).first->second;
     if (!(code >= 0 && code <= kMaxClassCode && code == std::floor(code))) {
       fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", not ", value);
     }
     codes[value] = int(code);
-    names.emplace(int(code), numeric ? text(int(code)) : value);
+    labels.names.emplace(int(code), numeric ? text(int(code)) : value);
   }
   for (Shape* shape : shapes) shape->code = codes.at(shape->value);
 }
@@ -34,8 +36,8 @@ void number_classes(const std::vector<Shape*>& shapes, bool beside_rasters,
 }  // namespace
 
 Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer,
-                   const Log& log) {
-  Labels labels;
+                   const Log& log, const Labels& known) {
+  Labels labels{{}, known.names, known.text_codes};
   std::vector<Shape*> shapes;
   bool rasters = false;
   for (const std::string& path : paths) {
@@ -51,7 +53,7 @@ Labels read_labels(const std::vector<std::string>& paths, const std::string& fie
     labels.files.back()->files = files_of(*dataset);
     labels.files.back()->files.push_back(path);
   }
-  number_classes(shapes, rasters, labels.names);
+  number_classes(shapes, rasters, labels);
   return labels;
 }
 

@@ -23,6 +23,7 @@ class Overlay {
   virtual bool paint(const Rect& rect, std::vector<int32_t>& codes) = 0;
 
   std::vector<Run> points;  // those inside the image
+  size_t unplaced = 0;      // shapes left out because a vertex has no place in the image's CRS
   size_t contested = 0;     // pixels left unlabelled because two classes claimed them
 };
 
@@ -39,11 +40,12 @@ class LabelFile {
 struct Labels {
   std::vector<std::shared_ptr<LabelFile>> files;  // in the order named
   std::map<int, std::string> names;               // of the classes that are known before any pixel is read
+  std::map<std::string, int> text_codes;
 };
 
 // Integer classes keep their codes. Text classes are numbered from 1 in sorted order, across all the files.
-// An empty `layer` stands for the one that has the field.
+// Those of `known` keep their numbers. An empty `layer` stands for the one that has the field.
 Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer,
-                   const Log& log);
+                   const Log& log, const Labels& known = {});
 
 }  // namespace nephos

@@ -6,20 +6,12 @@
 namespace nephos {
 namespace {
 
-bool same_crs(const std::string& a, const std::string& b) {
-  if (a.empty() || b.empty() || a == b) return true;
-  const OGRSpatialReference first(a.c_str()), second(b.c_str());
-  return first.IsSame(&second);
-}
-
 class RasterOverlay : public Overlay {
  public:
   RasterOverlay(const std::string& path, const Source& image)
       : labels_(open_source(path)), image_(image.georeference) {
     const Georeference& own = labels_->georeference;
-    if (labels_->bounds == image.bounds && own.agrees_with(image_, image.bounds) &&
-        same_crs(own.crs, image_.crs))
-      return;
+    if (labels_->bounds == image.bounds && own.agrees_with(image_, image.bounds)) return;
     if (!own.known() || !image_.known()) {
       fail("The labels ", path, " are ", labels_->bounds.cols, "x", labels_->bounds.rows, " pixels and ",
            image.name, " is ", image.bounds.cols, "x", image.bounds.rows,
@@ -29,39 +21,30 @@ class RasterOverlay : public Overlay {
   }
 
   bool paint(const Rect& rect, std::vector<int32_t>& codes) override {
-    codes.assign(rect.area(), 0);
-    to_warp_ ? warp(rect, codes) : read(rect, codes);
+    to_warp_ ? warp(rect) : labels_->read(rect, {1}, block_);
+    codes.assign(rect.area(), kUnlabelled);
     bool any = false;
-    for (int32_t& code : codes) {
-      if (code < 0 || code > kMaxClassCode) refuse(code);
-      any |= code != 0;
-      code = code == 0 ? kUnlabelled : code;
-    }
+    block_.visit(1, [&](const auto view) {
+      for (size_t at = 0; at < codes.size(); ++at) {
+        if (view.stored[at] == 0 || std::isnan(view[at])) continue;
+        const double value = view[at];
+        if (value < 0 || value > kMaxClassCode || value != int32_t(value)) {
+          fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", but ", labels_->name,
+               " holds ", value);
+        }
+        codes[at] = int32_t(value);
+        any = true;
+      }
+    });
     return any;
   }
 
  private:
-  [[noreturn]] void refuse(double value) const {
-    fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", but ", labels_->name, " holds ",
-         value);
-  }
-
-  void read(const Rect& rect, std::vector<int32_t>& codes) {
-    labels_->read(rect, {1}, block_);
-    block_.visit(1, [&](const auto view) {
-      for (size_t at = 0; at < codes.size(); ++at) {
-        if (view.stored[at] == 0) continue;
-        const double value = view[at];
-        if (std::isnan(value)) continue;
-        if (std::abs(value) > INT32_MAX || value != int32_t(value)) refuse(value);
-        codes[at] = int32_t(value);
-      }
-    });
-  }
-
-  void warp(const Rect& rect, std::vector<int32_t>& codes) const {
+  void warp(const Rect& rect) {
     const GdalErrors errors;
-    const auto strip = memory_dataset(rect, image_.sampled(Grid::of(rect)), codes.data());
+    block_.rect = rect;
+    auto& values = block_.bands[1].stored.emplace<std::vector<float>>(rect.area());
+    const auto strip = memory_dataset(rect, image_.sampled(Grid::of(rect)), values.data());
     const CPLErr status = GDALReprojectImage(to_warp_.get(), nullptr, strip.get(), nullptr,
                                              GRA_NearestNeighbour, 0, 0.125, nullptr, nullptr, nullptr);
     errors.require(status == CE_None, "Cannot lay ", labels_->name, " over the image");
@@ -81,7 +64,10 @@ RasterLabels::RasterLabels(GDALDataset& dataset, std::map<int, std::string>& nam
     fail("A class raster has one band, but ", name_, " has ", dataset.GetRasterCount());
   const char* const* categories = dataset.GetRasterBand(1)->GetCategoryNames();
   for (int code = 0; categories && categories[code]; ++code) {
-    if (code > 0 && *categories[code]) names[code] = categories[code];
+    if (code == 0 || !*categories[code]) continue;
+    const std::string& known = names.try_emplace(code, categories[code]).first->second;
+    if (known != categories[code] && known != text(code))
+      fail("Code ", code, " is '", categories[code], "' in ", name_, ", but '", known, "' in other labels");
   }
 }
 

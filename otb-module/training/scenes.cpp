@@ -71,10 +71,12 @@ void Scenes::for_each_image(const std::function<void(size_t, size_t)>& work) con
   for (size_t image = 0; image < count_; ++image) work(image, memory_);
 }
 
-Scenes::Survey Scenes::survey(const std::vector<int>& bands, const std::vector<int>& range_bands) const {
+Scenes::Survey Scenes::survey(const std::vector<int>& bands, const std::vector<int>& range_bands,
+                              const Log& log) const {
   Survey survey;
   survey.labelled.resize(count_);
   std::mutex merging;
+  size_t contested = 0, unplaced = 0;
   for_each_image([&](size_t image, size_t memory) {
     const auto source = open(image);
     source->require_bands(bands);
@@ -98,11 +100,23 @@ Scenes::Survey Scenes::survey(const std::vector<int>& bands, const std::vector<i
     }
     const std::scoped_lock lock(merging);
     for (const auto& [band, sampler] : ranges) survey.ranges[band].merge(sampler);
-    survey.contested += overlay->contested;
+    contested += overlay->contested;
+    unplaced += overlay->unplaced;
   });
-  if (std::ranges::all_of(survey.labelled,
-                          [](const auto& in) { return in.areas.empty() && in.points.empty(); })) {
+
+  for (const int band : range_bands) {
+    if (!survey.ranges[band].range()) fail("Band ", band, " has no valid pixel: leave it out with -bands");
+  }
+  if (contested > 0)
+    log.warning(text(contested, " pixels lie in areas of more than one class and are left out"));
+  if (unplaced > 0)
+    log.warning(text(unplaced, " shapes reach beyond where an image's CRS is defined and are left out"));
+  const auto is_empty = [](const LabelledPixels& in) { return in.areas.empty() && in.points.empty(); };
+  if (std::ranges::all_of(survey.labelled, is_empty))
     fail("No valid pixel is labelled: ", labels_.front()->why_empty(*open(0)));
+  for (size_t image = 0; image < count_; ++image) {
+    if (is_empty(survey.labelled[image]))
+      log.warning("An image has no valid labelled pixel: " + labels_[image]->why_empty(*open(image)));
   }
   return survey;
 }

@@ -26,10 +26,9 @@ class Scenes {
   struct Survey {
     std::vector<LabelledPixels> labelled;  // where all the bands are valid
     std::map<int, RangeSampler> ranges;
-    size_t contested = 0;
   };
   // Only `range_bands` make it read where there are no labels.
-  Survey survey(const std::vector<int>& bands, const std::vector<int>& range_bands) const;
+  Survey survey(const std::vector<int>& bands, const std::vector<int>& range_bands, const Log& log) const;
 
   // A row for each sample.
   std::vector<float> features(const std::vector<Sample>& samples, const Recipe& recipe,

@@ -97,17 +97,13 @@ std::vector<std::string> summary(const Report& report) {
 std::vector<std::string> run_training(const TrainingJob& job, const Log& log,
                                       const std::function<void(double)>& progress) {
   // Everything that can be refused is refused before the long work.
-  std::vector<std::string> label_paths = job.training.labels;
-  label_paths.insert(label_paths.end(), job.validation.labels.begin(), job.validation.labels.end());
-  const Labels labels = read_labels(label_paths, job.field, job.layer, log);
-  const auto validation_files = labels.files.begin() + std::ssize(job.training.labels);
-  const Scenes scenes(job.training.images, job.training.open, {labels.files.begin(), validation_files},
-                      job.memory);
+  const Labels labels = read_labels(job.training.labels, job.field, job.layer, log);
+  const Labels validation_labels = read_labels(job.validation.labels, job.field, job.layer, log, labels);
+  const Scenes scenes(job.training.images, job.training.open, labels.files, job.memory);
   std::vector<std::string> inputs = scenes.files(), outputs;
   std::optional<Scenes> validation;
   if (job.validation.images > 0) {
-    validation.emplace(job.validation.images, job.validation.open,
-                       std::vector(validation_files, labels.files.end()), job.memory);
+    validation.emplace(job.validation.images, job.validation.open, validation_labels.files, job.memory);
     if (validation->band_count() != scenes.band_count()) {
       fail("The validation images have ", validation->band_count(), " bands, but the training images have ",
            scenes.band_count());
@@ -123,11 +119,10 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& log,
   TrainingOptions options = options_for(job, scenes.band_count());
 
   const std::vector<int>& bands = options.bounds.bands;
-  Scenes::Survey survey = scenes.survey(bands, job.texture.range.complete() ? std::vector<int>() : bands);
+  Scenes::Survey survey =
+      scenes.survey(bands, job.texture.range.complete() ? std::vector<int>() : bands, log);
   for (const int band : bands)
     options.ranges[band] = job.texture.range.resolve(survey.ranges[band].range(), band);
-  if (survey.contested > 0)
-    log.warning(text(survey.contested, " pixels lie in areas of more than one class and are left out"));
   progress(0.1);
 
   std::map<int, std::string> names = labels.names;
@@ -144,12 +139,19 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& log,
 
   Training training =
       train(draw_samples(survey.labelled, patterns, options.seed), options, reader_of(scenes), progress);
-  training.model.image_bands = scenes.band_count();
+  training.model.image_bands = greater(scenes.band_count(), std::ranges::max(bands));  // alpha, if named
   name_classes(job, legend, names, training.model, log);
   training.model.validate();
   if (validation) {
-    const auto samples = draw_samples(validation->survey(bands, {}).labelled,
-                                      default_patterns(labelled_pixels.size()), options.seed);
+    const std::vector<LabelledPixels> labelled = validation->survey(bands, {}, log).labelled;
+    for (const auto& [code, pixels] : pixels_by_class(labelled)) {
+      if (labelled_pixels.contains(code)) continue;
+      const std::string name =
+          validation_labels.names.contains(code) ? validation_labels.names.at(code) : text(code);
+      log.warning(
+          text("Class '", name, "' is only in the validation labels, and does not count in the figures"));
+    }
+    const auto samples = draw_samples(labelled, default_patterns(labelled_pixels.size()), options.seed);
     training.assessment = assess(training.model, samples, reader_of(*validation));
     training.held = Training::Held::kSeparateImages;
   }

@@ -43,7 +43,7 @@ class VectorOverlay : public Overlay {
       if (size > 0 && std::isfinite(size)) geometry->segmentize(size / 32);
       ToPixels to_pixels(mapping, flip);
       geometry->accept(&to_pixels);
-      if (to_pixels.placed) add(*geometry, shape.code);
+      to_pixels.placed ? add(*geometry, shape.code) : void(++unplaced);
     }
     std::ranges::stable_sort(areas_, {}, &Area::code);
   }
@@ -58,12 +58,14 @@ class VectorOverlay : public Overlay {
       values.push_back(area.code);
     }
     if (geometries.empty()) return false;
-    burn(rect, geometries, values, codes);
+    burn(rect, geometries, values, highest_);
     std::ranges::reverse(geometries);
     std::ranges::reverse(values);
     burn(rect, geometries, values, lowest_);
+    codes.resize(rect.area());
     for (size_t at = 0; at < codes.size(); ++at) {
-      if (codes[at] != lowest_[at]) codes[at] = kUnlabelled, ++contested;
+      codes[at] = highest_[at] == lowest_[at] ? int32_t(lowest_[at]) : kUnlabelled;
+      contested += highest_[at] != lowest_[at];
     }
     return true;
   }
@@ -90,7 +92,7 @@ class VectorOverlay : public Overlay {
   }
 
   static void burn(const Rect& rect, std::vector<OGRGeometryH>& geometries, std::vector<double>& values,
-                   std::vector<int32_t>& codes) {
+                   std::vector<float>& codes) {
     const GdalErrors errors;
     codes.assign(rect.area(), kUnlabelled);
     Georeference in_pixels;
@@ -105,7 +107,7 @@ class VectorOverlay : public Overlay {
 
   Rect bounds_;
   std::vector<Area> areas_;  // in pixel coordinates, by ascending code
-  std::vector<int32_t> lowest_;
+  std::vector<float> highest_, lowest_;
 };
 
 }  // namespace

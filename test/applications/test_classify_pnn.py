@@ -189,6 +189,8 @@ def test_the_device_is_named_and_a_missing_gpu_is_an_error(scene, model):
         ("-in scene.tif -model model.json -out map.tif -confidence nowhere/c.tif", "nowhere/c.tif"),
         ("-in scene.tif -model model.json -out map.tif?&nodata=2", "the code of class"),
         ("-in scene.tif -model model.json -out map.tif -unknown.confidence 90", "between 0 and 1"),
+        ("-in scene.tif -model model.json -out map.jpg", "would change the values"),
+        ("-in scene.tif -model model.json -out map.tif -majority 1 3", "takes one value"),
         ("-il scene.tif -model model.json -out map.tif", "Give either"),
         ("-il scene.tif -model model.json -outdir .", "would overwrite an input"),
         ("-il scene.tif ./scene.tif -model model.json -outdir maps", "Two outputs"),

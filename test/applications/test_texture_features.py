@@ -282,6 +282,19 @@ def test_a_signal_leaves_nothing():
     assert os.listdir() == [image]
 
 
+def test_an_outputs_sidecar_may_not_replace_an_inputs(scene):
+    gdal.Translate("scene.dat", scene, format="ENVI")
+    assert "scene.hdr would overwrite an input" in refusal(
+        "TextureFeatures", "-in", "scene.dat", "-out", "scene.bil"
+    )
+
+
+def test_a_container_lists_its_subdatasets_and_takes_an_index(scene):
+    gdal.Translate("two.nc", write("two.tif", np.stack([three_textures(1), read(scene)])))
+    assert 'NETCDF:"two.nc":Band2' in refusal("TextureFeatures", "-in", "two.nc", "-out", "out.tif")
+    assert (features("two.nc?&sdataidx=1", "-features", "pixel") == read(scene)).all()
+
+
 def test_stale_sidecars_go_with_the_old_output(scene):
     for suffix in (".aux.xml", ".ovr"):
         Path(f"out.tif{suffix}").write_text("<PAMDataset/>")

@@ -118,6 +118,33 @@ def test_scenes_are_held_out_whole_and_separate_validation_is_used(scene, labels
     assert figure("recall") == pytest.approx([0, 0, 1], abs=0.05)
 
 
+def test_classes_that_look_the_same_are_reported_as_chance(labels):
+    train(write("saturated.tif", np.full((300, 300), 255, np.uint8)), labels)
+    assert figure("recall") == [1, 0, 0]
+
+
+def test_two_scenes_are_enough_to_choose_features_in_each_fold(scene, labels):
+    train(f"{scene} {write('other.tif', three_textures(1))}", labels, "-patterns", 100)
+    assert load("figures.json")["mean_recall"] > 0.95
+
+
+def test_validation_labels_do_not_renumber_the_classes(scene):
+    ours, theirs = write_labels("ours.geojson", areas("bcd")), write_labels("theirs.geojson", areas("acd"))
+    words = ("-il", scene, "-labels", ours, "-valid.il", scene, "-valid.labels", theirs, "-out", "model.json")
+    assert "'a' is only in the validation labels" in run("TrainPNN", *words, *QUICK)
+    assert [each["code"] for each in load("model.json")["classes"]] == [1, 2, 3]
+
+
+def test_class_rasters_must_agree_on_their_names(scene):
+    for name, categories in (("a.tif", ["", "water", "forest"]), ("b.tif", ["", "forest", "water"])):
+        dataset = gdal.Open(write(name, class_raster()), gdal.GA_Update)
+        dataset.GetRasterBand(1).SetCategoryNames(categories)
+        del dataset
+    assert "Code 1 is 'forest' in b.tif" in refusal(
+        "TrainPNN", "-il", scene, scene, "-labels", "a.tif", "b.tif", "-out", "model.json"
+    )
+
+
 def test_labels_give_the_same_model_however_they_are_stored(scene, labels):
     expected = train(scene, labels, *QUICK)
     gdal.VectorTranslate("degrees.gpkg", labels, dstSRS="EPSG:4326")

@@ -25,7 +25,7 @@ Dataset made_up(int regions, int features, Value value) {
   std::vector<float> table;
   for (int region = 0; region < 2 * regions; ++region) {
     for (int i = 0; i < 30; ++i) {
-      samples.push_back({0, 1000 * region + i, 0, region / regions, region, 30, 900});
+      samples.push_back({0, 1000 * region + i, 0, region / regions, region, region, 30, 900});
       for (int f = 0; f < features; ++f) table.push_back(float(value(region / regions, region, f)));
     }
   }
@@ -62,11 +62,11 @@ TEST(Folds, SplitNoRegionAndSpreadEachClass) {
 }
 
 TEST(HeldOut, UsesNeitherTheOwnRegionNorOverlappingWindows) {
-  const std::vector<Sample> samples{{0, 0, 0, 1, 0, 0, 0},
-                                    {0, 500, 0, 1, 0, 0, 0},
-                                    {0, 20, 20, 1, 1, 0, 0},
-                                    {1, 0, 0, 1, 2, 0, 0},
-                                    {0, 21, 0, 2, 3, 0, 0}};
+  const auto at = [](int image, int x, int y, int code, int region) {
+    return Sample{image, x, y, code, region, region, 0, 0};
+  };
+  const std::vector samples{at(0, 0, 0, 1, 0), at(0, 500, 0, 1, 0), at(0, 20, 20, 1, 1), at(1, 0, 0, 1, 2),
+                            at(0, 21, 0, 2, 3)};
   const Dataset data(samples, parse_features({"stats.mean:r10"}), std::vector<float>{0, 0, 0, 2, 1});
   const auto answer = HeldOut(data, {data.deviations[0]}).answers({0}).front();
   EXPECT_NEAR(answer.posteriors[0], std::exp(-2) / (std::exp(-2) + std::exp(-0.5)), 1e-3);
@@ -110,7 +110,7 @@ TEST(Selection, FindsTheOneUsefulFeatureAmongNoise) {
 TEST(Training, IsNotFlatteredByItsOwnSelection) {
   std::vector<Sample> samples;
   for (int i = 0; i < 40 * 20; ++i)
-    samples.push_back({0, i / 20 * 1000 + i % 20, 0, i / 400, i / 20, 100, 10'000});
+    samples.push_back({0, i / 20 * 1000 + i % 20, 0, i / 400, i / 20, i / 20, 100, 10'000});
   const FeatureReader noise = [](const std::vector<Sample>& some, const Recipe& recipe, PointTexture::Mode) {
     std::vector<float> table;
     for (const Sample& sample : some) {

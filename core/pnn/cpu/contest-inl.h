@@ -77,7 +77,8 @@ class Contest {
     dropped_ = list.dropped;
     for (const auto& segment : list.segments) {
       const float nearest = gaps.smallest(segment), bias = network_.bias[segment.class_index];
-      entrants_.push_back({segment, nearest, gaps.score_from(segment, nearest) - bias, nullptr});
+      const float count = bounds::log2_above(float(segment.end - segment.first));
+      entrants_.push_back({segment, nearest, count - nearest - bias, nullptr});
     }
     std::ranges::sort(entrants_, std::greater(), &Entrant::rest);
 
@@ -87,6 +88,12 @@ class Contest {
       bool extended = false;
       for (Entrant& entrant : entrants_) {
         if (evaluated_classes_ > 0 && !matters(entrant, tolerated)) continue;
+        if (round == 0) {
+          // Most classes were dismissed by their nearest pattern alone; the others are worth a closer bound.
+          entrant.rest =
+              gaps.score_from(entrant.segment, entrant.done) - network_.bias[entrant.segment.class_index];
+          if (evaluated_classes_ > 0 && !matters(entrant, tolerated)) continue;
+        }
         const float level = evaluated_classes_ > 0 ? lowest_best() : entrant.rest - 2;
         extend(entrant, gaps, margins_.rounds[round] - level - network_.bias[entrant.segment.class_index]);
         extended = true;

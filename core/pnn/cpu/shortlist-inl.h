@@ -58,17 +58,16 @@ class Gaps {
 
   HWY_INLINE float smallest(Shortlist::Segment segment) const {
     Vector least = all(kFar);
-    for (int p = segment.first; p < segment.end; p += kLanes) least = hn::Min(least, at(p, segment));
+    for_each_vector(segment, [&](int /*p*/, Vector gap) HWY_ATTR { least = hn::Min(least, gap); });
     return hn::GetLane(hn::MinOfLanes(Tag(), least));
   }
 
   // A bound on the score of the patterns whose gap is at least `from`, without their bias.
   HWY_INLINE float score_from(Shortlist::Segment segment, float from) const {
     Vector sum = all(0);
-    for (int p = segment.first; p < segment.end; p += kLanes) {
-      const Vector gap = at(p, segment);
+    for_each_vector(segment, [&](int /*p*/, Vector gap) HWY_ATTR {
       sum = sum + hn::IfThenElseZero(hn::And(gap >= all(from), gap < all(kFar)), exp2_above(all(from) - gap));
-    }
+    });
     const float total = hn::GetLane(hn::SumOfLanes(Tag(), sum));
     // The 2% covers the rounding of that sum.
     return total > 0 ? bounds::log2_above(total * 1.02F) - from : bounds::kNothing;
@@ -79,20 +78,24 @@ class Gaps {
     const BitsTag d;
     const uint32_t* const patterns = list_.patterns.data();
     size_t count = 0;
-    for (int p = segment.first; p < segment.end; p += kLanes) {
-      const Vector gap = at(p, segment);
+    for_each_vector(segment, [&](int p, Vector gap) HWY_ATTR {
       const auto wanted = hn::RebindMask(d, hn::And(gap >= all(from), gap < all(to)));
       hn::StoreU(compress(hn::LoadU(d, patterns + p), wanted), d, out + count);
       count += hn::CountTrue(d, wanted);
-    }
+    });
     return count;
   }
 
   static constexpr float kFar = 1e29F;  // beyond every gap
 
  private:
-  HWY_INLINE Vector at(int p, Shortlist::Segment segment) const {
-    return hn::IfThenElse(hn::FirstN(Tag(), segment.end - p), hn::LoadU(Tag(), gaps_ + p), all(kFar));
+  // The last vector is filled up with kFar.
+  template <class Visit>
+  HWY_INLINE void for_each_vector(Shortlist::Segment segment, Visit visit) const {
+    const float* const gaps = gaps_;
+    int p = segment.first;
+    for (; p + kLanes < segment.end; p += kLanes) visit(p, hn::LoadU(Tag(), gaps + p));
+    visit(p, hn::IfThenElse(hn::FirstN(Tag(), segment.end - p), hn::LoadU(Tag(), gaps + p), all(kFar)));
   }
 
   const Shortlist& list_;
