@@ -75,7 +75,7 @@ void Application::add(Type type, const std::string& key, const std::string& name
 void Application::add_choice(const std::string& key, const std::string& name, const std::string& description,
                              const std::vector<std::pair<std::string, std::string>>& choices) {
   add(wrapper::ParameterType_Choice, key, name, description, kMandatory);
-  for (const auto& [value, meaning] : choices) AddChoice(key + "." + value, meaning);
+  for (const auto& [value, meaning] : choices) AddChoice(text(key, ".", value), meaning);
 }
 
 void Application::add_validity_options() {

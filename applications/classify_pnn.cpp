@@ -4,6 +4,8 @@
 
 #include "applications/application.h"
 #include "core/text.h"
+#include "otb-module/drivers.h"
+#include "otb-module/hulls/hulls.h"
 #include "otb-module/raster/writer.h"
 
 namespace otb::Wrapper {
@@ -39,6 +41,8 @@ class ClassifyPNN : public nephos::Application {
         "The probability of each pixel's class, from 0 to 1.");
     add(ParameterType_OutputImage, "probabilities", "Probabilities",
         "A band for each class, by ascending code.");
+    add(ParameterType_OutputFilename, "hulls", "Hulls",
+        "The convex hull of each region of -out, as ConvexHulls gives it.");
     add(ParameterType_InputImageList, "il", "Input images",
         "In place of -in: images to classify in one run.");
     add(ParameterType_Directory, "outdir", "Output folder",
@@ -73,6 +77,7 @@ class ClassifyPNN : public nephos::Application {
     if (one == (given("il") || given("outdir")) || given("il") != given("outdir")) {
       nephos::fail("Give either -in with -out, -confidence or -probabilities, or -il with -outdir");
     }
+    if (HasValue("hulls") && !given("out")) nephos::fail("-hulls needs -out, the map that they outline");
     const nephos::Model model = nephos::read_model(GetParameterString("model"));
     one ? classify_one(model) : classify_list(model);
   }
@@ -87,8 +92,18 @@ class ClassifyPNN : public nephos::Application {
   void classify_one(const nephos::Model& model) {
     const auto source = open("in");
     require_fit(model, *source);
+    const std::string model_path = GetParameterString("model"), hulls = GetParameterString("hulls");
+    const std::string map = hulls.empty() ? "" : nephos::Target(GetParameterString("out")).path;
+    if (!hulls.empty()) {  // what could refuse them is asked before the map is written
+      nephos::driver_for(hulls, GDAL_DCAP_VECTOR);
+      nephos::require_distinct({hulls, map}, source->files);
+      nephos::require_distinct({hulls}, {model_path});
+    }
     deliver(classify_operation(model, map_options(), double(source->bounds.area()), device(), log()), source,
-            {"out", "confidence", "probabilities"}, {GetParameterString("model")});
+            {"out", "confidence", "probabilities"}, {model_path});
+    if (hulls.empty()) return;
+    watch("Writing " + hulls,
+          [&](const auto& progress) { write_raster_hulls(*nephos::open_source(map), hulls, {}, progress); });
   }
 
   void classify_list(const nephos::Model& model) {

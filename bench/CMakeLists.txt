@@ -8,3 +8,6 @@ if(CMAKE_CUDA_COMPILER_LOADED)
   target_link_libraries(bench_kernels PRIVATE bench_brute_force)
   target_compile_definitions(bench_kernels PRIVATE NEPHOS_BRUTE_FORCE)
 endif()
+
+add_executable(bench_hulls hulls.cpp)
+target_link_libraries(bench_hulls PRIVATE nephos_gpu nephos_cgal_hull benchmark::benchmark geos_c qhull_r)

@@ -72,11 +72,7 @@ def job(scene: Path) -> None:
         " with confidence": ["-confidence", scene.with_name("confidence.tif")],
     }
     for name, extra in extras.items():
-        cost = best(
-            out,
-            lambda extra=extra: nephos("ClassifyPNN", "-in", scene, "-model", model, "-out", out, *extra),
-            1,
-        )  # type: ignore[misc]
+        cost = nephos("ClassifyPNN", "-in", scene, "-model", model, "-out", out, *extra)
         each = cost.seconds / pixels(scene)
         row(
             f"ClassifyPNN{name}",

@@ -4,7 +4,7 @@ find_package(OTB REQUIRED COMPONENTS OTBApplicationEngine OTBLearningBase)
 # OTB has asked for C++14, and made the standard a requirement, which CUDA would inherit.
 set(CMAKE_CXX_STANDARD 20)
 unset(CMAKE_CXX_STANDARD_REQUIRED)
-find_package(GDAL 3.2 REQUIRED)
+find_package(GDAL 3.6 REQUIRED)
 find_program(OTB_LAUNCHER otbApplicationLauncherCommandLine REQUIRED
   HINTS ${OTB_DIR}/../../../bin ${OTB_DIR}/../../../../bin)
 

@@ -5,6 +5,11 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(nephos_core STATIC
   colour.cpp
   cpu_backend.cpp
+  hull/hull.cpp
+  hull/measures.cpp
+  hull/quickhull.cpp
+  hull/region_tracker.cpp
+  hull/sieve.cpp
   majority.cpp
   pnn/ordering.cpp
   pnn/cpu/pattern_tables.cpp

@@ -3,8 +3,10 @@
 
 #ifdef __CUDACC__
 #define NEPHOS_INLINE __host__ __device__ __forceinline__
+#define NEPHOS_OUTLINE __host__ __device__ __noinline__ inline
 #else
 #define NEPHOS_INLINE inline __attribute__((always_inline))
+#define NEPHOS_OUTLINE inline __attribute__((noinline))
 #endif
 
 namespace nephos {

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 
+#include "core/portable.h"
+
 namespace nephos {
 
 // A bijective hash (the output function of SplitMix64). Ranking pixels by the hash of their position gives a
 // random sample that does not depend on the order in which they are visited.
-constexpr uint64_t scramble(uint64_t key) {
+NEPHOS_INLINE constexpr uint64_t scramble(uint64_t key) {
   key += 0x9e3779b97f4a7c15;
   key = (key ^ (key >> 30)) * 0xbf58476d1ce4e5b9;
   key = (key ^ (key >> 27)) * 0x94d049bb133111eb;

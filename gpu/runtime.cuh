@@ -41,6 +41,7 @@ class Stream {
     check(cudaDeviceGetAttribute(&value, which, device_));
     return value;
   }
+  cudaStream_t handle() const { return stream_; }
   void wait() const { check(cudaStreamSynchronize(stream_)); }
 
   template <class... Parameters, class... Arguments>

@@ -423,7 +423,9 @@ void launch(const NetworkView& network, const SearchJob& job, const Stream& stre
   const int warp_bytes = Workspace<kDimensions>::bytes(network.classes),
             warps = lesser((48 << 10) / warp_bytes, 2);
   const int squares = divide_up(job.cols, kSide) * divide_up(job.rows, kSide);
-  const Margins margins = job.demands.posteriors ? Margins{17.5, 17.5, 4} : Margins{5, 12, 2};
+  const float more = network.shape.crowding();
+  const Margins margins =
+      job.demands.posteriors ? Margins{17.5F + more, 17.5F + more, 4} : Margins{5 + more, 12 + more, 2};
   stream.launch(search_squares<kDimensions>, divide_up(squares, warps), warps * kWarp, warps * warp_bytes,
                 network, job, margins);
 }

@@ -1,6 +1,7 @@
 // Takes the place of the back end where there is no CUDA compiler.
 #include "core/text.h"
 #include "gpu/backend.h"
+#include "gpu/hulls.h"
 
 namespace nephos::gpu {
 
@@ -11,6 +12,10 @@ std::unique_ptr<Extractor> make_extractor(const Recipe& /*recipe*/, const Option
 }
 std::unique_ptr<Classifier> make_classifier(const Model& /*model*/, const Rejection& /*rejection*/,
                                             const Options& /*options*/) {
+  fail(availability().reason);
+}
+
+PointGroups convex_hulls(const PointGroups& /*groups*/, double* /*resident_ms*/) {
   fail(availability().reason);
 }
 

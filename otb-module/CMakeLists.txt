@@ -1,6 +1,11 @@
 # Shared, so that applications chained in one process have one CUDA runtime between them.
 add_library(nephos_otb SHARED
   devices.cpp
+  hulls/feature_reader.cpp
+  hulls/ground.cpp
+  hulls/hull_writer.cpp
+  hulls/raster_hulls.cpp
+  hulls/vector_hulls.cpp
   layers.cpp
   operations.cpp
   raster/chunks.cpp

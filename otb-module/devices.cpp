@@ -14,31 +14,9 @@ namespace {
 constexpr double kGpuStartSeconds = 0.5;  // the driver and a context
 constexpr double kCoresPerGpu = 200;
 
-std::vector<Engine> gpu_engines(double core_seconds, const EngineMakers& make, const Log& log) {
-  const gpu::Availability found = gpu::availability();
-  if (found.devices == 0) fail(found.reason);
-  // Each further GPU must save more than it takes to start.
-  const int devices = int(std::clamp<double>(
-      std::sqrt(greater(core_seconds, 0.0) / kCoresPerGpu / kGpuStartSeconds), 1, found.devices));
-  std::vector<Engine> engines;
-  std::string names, failure;
-  for (int device = 0; device < found.devices && int(engines.size()) < 2 * devices; ++device) {
-    try {
-      // Two, so that one's transfers overlap the other's kernels.
-      engines.insert(engines.end(), {make.gpu(device), make.gpu(device)});
-      names += text(names.empty() ? "" : ", ", gpu::device_name(device));
-    } catch (const std::runtime_error& error) {
-      failure = error.what();
-    }
-  }
-  if (engines.empty()) fail(failure);
-  log.info(text("Device: GPU (", names, ")"));
-  return engines;
-}
-
 }  // namespace
 
-// Fitted to docs/performance.md on a recent core; a factor of two either way changes little.
+// A factor of two either way changes little.
 double cpu_cost(const Recipe& recipe) {
   double nanoseconds = double(recipe.features.size());
   for (const Probe& probe : Plan(recipe).probes) {
@@ -47,29 +25,57 @@ double cpu_cost(const Recipe& recipe) {
                      double(probe.histograms.size()) * (8 + 0.5 * window.anchors.rows);
     }
   }
-  return nanoseconds * 1e-9;
+  return nanoseconds * 2e-9;
 }
 
 double cpu_cost(const Model& model) {
   const double evaluated = model.pattern_count() * std::clamp(model.sigma * model.sigma, 0.05, 1.0);
-  return cpu_cost(model.recipe) + (40 + evaluated * (model.coordinates() + 10) / 80) * 1e-9;
+  return cpu_cost(model.recipe) + (150 + evaluated * (model.coordinates() + 10) / 40) * 1e-9;
 }
 
-std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
-                                 const Log& log) {
+void on_device(Device device, double core_seconds, const Log& log, const std::function<void()>& on_cpu,
+               const std::function<std::vector<int>(int devices)>& on_gpu) {
   std::string why;
   if (device == Device::kAuto && core_seconds / cpu::thread_count() < kGpuStartSeconds) {
-    why = ": the job is too small to pay for starting a GPU";
+    why = ": a GPU would not repay its start-up and transfers";
   } else if (device != Device::kCpu) {
     try {
-      return gpu_engines(core_seconds, make, log);
+      const gpu::Availability found = gpu::availability();
+      if (found.devices == 0) fail(found.reason);
+      std::string names;
+      for (const int used : on_gpu(found.devices))
+        names += text(names.empty() ? "" : ", ", gpu::device_name(used));
+      return log.info(text("Device: GPU (", names, ")"));
     } catch (const std::runtime_error& error) {
       if (device == Device::kGpu) fail("-device gpu needs a GPU that it can use: ", error.what());
       why = text(": ", error.what());
     }
   }
   log.info(text("Device: CPU (", cpu::description(), ")", why));
-  return {make.cpu()};
+  on_cpu();
+}
+
+std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
+                                 const Log& log) {
+  std::vector<Engine> engines;
+  const auto on_gpus = [&](int devices) {
+    // Each further GPU must save more than it takes to start.
+    const double worthwhile = std::sqrt(greater(core_seconds / kCoresPerGpu / kGpuStartSeconds, 1.0));
+    std::vector<int> used;
+    for (int index = 0; index < devices && double(used.size() + 1) <= worthwhile; ++index) {
+      try {
+        // Two, so that one's transfers overlap the other's kernels.
+        engines.insert(engines.end(), {make.gpu(index), make.gpu(index)});
+        used.push_back(index);
+      } catch (const std::runtime_error&) {
+        if (used.empty() && index == devices - 1) throw;
+      }
+    }
+    return used;
+  };
+  on_device(
+      device, core_seconds, log, [&] { engines = {make.cpu()}; }, on_gpus);
+  return engines;
 }
 
 }  // namespace nephos

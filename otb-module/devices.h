@@ -16,12 +16,17 @@ enum class Device { kAuto, kCpu, kGpu };
 double cpu_cost(const Recipe& recipe);
 double cpu_cost(const Model& model);
 
+// Runs one of the two for a job that would take one core `core_seconds`; the log says which, and why.
+// `on_gpu` is told how many devices there are and returns those that it used. If it fails, `auto` falls back
+// to the CPU.
+void on_device(Device device, double core_seconds, const Log& log, const std::function<void()>& on_cpu,
+               const std::function<std::vector<int>(int devices)>& on_gpu);
+
 struct EngineMakers {
   std::function<Engine()> cpu;
   std::function<Engine(int device)> gpu;
 };
 
-// Engines for a job that would take one core `core_seconds`. The log says which, and why.
 std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
                                  const Log& log);
 

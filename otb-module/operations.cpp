@@ -118,8 +118,8 @@ Operation texture_operation(const Recipe& recipe, int step, const Source& source
   const auto samples = double(operation.grid(source.bounds).size());
   if (samples == 0) fail("-step ", step, " leaves no pixel of ", source.name);
 
-  // No GPU helps while the CPU keeps up with the disk, at about 2 ns a value.
-  const double writing = 2e-9 * double(recipe.features.size()) * cpu::thread_count();
+  // No GPU helps while the CPU keeps up with the disk, at about 3 ns a value.
+  const double writing = 3e-9 * double(recipe.features.size()) * cpu::thread_count();
   operation.engines =
       make_engines(device, samples * (step * cpu_cost(recipe) - writing),
                    {[&] { return engine_of(cpu::make_extractor(recipe)); },

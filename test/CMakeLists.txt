@@ -4,6 +4,10 @@ include(GoogleTest)
 add_library(nephos_test_support STATIC support/cases.cpp support/reference.cpp)
 target_link_libraries(nephos_test_support PUBLIC nephos_core GTest::gmock GTest::gtest_main)
 
+find_package(CGAL REQUIRED)
+add_library(nephos_cgal_hull STATIC support/cgal_hull.cpp)
+target_link_libraries(nephos_cgal_hull PRIVATE nephos_core CGAL::CGAL)
+
 function(nephos_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE nephos_test_support)
@@ -14,6 +18,7 @@ endfunction()
 
 file(GLOB core_tests CONFIGURE_DEPENDS core/*_test.cpp)
 nephos_test(core_test ${core_tests})
+target_link_libraries(core_test PRIVATE nephos_cgal_hull)
 target_compile_definitions(core_test PRIVATE NEPHOS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 nephos_test(gpu_test gpu/backend_test.cpp)

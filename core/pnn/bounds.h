@@ -33,6 +33,9 @@ NEPHOS_INLINE float log2_above(float x) { return float(same_bits<int32_t>(x)) * 
 struct Shape {
   int dimensions, largest_class;
   float log2_patterns;
+
+  // Bits to add to margins that were measured with 5,400 patterns: with more, more lie just beyond any cut.
+  NEPHOS_INLINE float crowding() const { return greater(log2_patterns - 12.4F, 0.F); }
 };
 
 // How far rounding can move a squared distance d² from a query of the given length, when it is expanded as
@@ -51,7 +54,8 @@ NEPHOS_INLINE float distance_error(Shape shape, float length, float arm, float d
 // them. Kernels are within `kernel_error`, relative, and are added in runs of 32 to 256.
 NEPHOS_INLINE float density_error(Shape shape, float length, float arm, float nearest, float kernel_error) {
   const float reach = sqrtf(greater(nearest, 0.F) + shape.log2_patterns + 22);
-  const float summation = kRoundoff * float(lesser(shape.largest_class, 256) + shape.largest_class / 32 + 64);
+  const int additions = lesser(shape.largest_class, 256) + shape.largest_class / 32 + 64;
+  const float summation = kRoundoff * float(additions);
   return distance_error(shape, length, arm, reach) + 1.45F * (kernel_error + summation);
 }
 

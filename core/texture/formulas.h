@@ -146,7 +146,7 @@ NEPHOS_INLINE double evaluate(Formula which, const Sums& s, int levels) {
 // A feature is the mean of its formula over the directions that have a pair. The weight is 0 for no-data.
 NEPHOS_INLINE double direction_weight(double directions, Level centre) {
   const double weight = 1 / directions;
-  return (centre != kInvalidLevel) & (directions > 0) ? weight : 0;
+  return ((centre != kInvalidLevel) & (directions > 0)) ? weight : 0;
 }
 
 NEPHOS_INLINE float weighted_feature(double total, double weight) {

@@ -13,9 +13,9 @@ namespace nephos {
 struct Dataset {
   static constexpr int kPadding = 16;  // columns are this much longer, so that loops need no remainder
 
-  // `table` has a row for each sample. Samples with a no-data feature are left out; `samples` ascend by
+  // `table` has a row for each sample. Samples with a no-data feature are left out; they ascend by
   // class.
-  Dataset(const std::vector<Sample>& samples, std::vector<Feature> features, std::span<const float> table);
+  Dataset(const std::vector<Sample>& all, std::vector<Feature> names, std::span<const float> table);
 
   int size() const { return int(samples.size()); }
   int classes() const { return int(codes.size()); }

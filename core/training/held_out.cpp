@@ -57,7 +57,7 @@ float measure(const HeldOut::Layout& from, int query, float* HWY_RESTRICT distan
   for (ptrdiff_t j = 0; j < count; ++j) {
     const bool overlaps =
         (image[j] == own_image) & (std::abs(x[j] - own_x) <= apart.x) & (std::abs(y[j] - own_y) <= apart.y);
-    distances[j] = overlaps | (region[j] == own_region) ? kExcluded : 0;
+    distances[j] = (overlaps | (region[j] == own_region)) ? kExcluded : 0;
   }
   for (const float* column = from.points.data(); column != from.points.data() + from.points.size();
        column += pitch) {

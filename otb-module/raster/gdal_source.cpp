@@ -49,6 +49,20 @@ Calibration calibration(GDALRasterBand& band) {
   return {band.GetScale(), band.GetOffset(), has_nodata ? nodata : NAN};
 }
 
+std::map<int, std::string> class_names_of(GDALRasterBand& band) {
+  std::map<int, std::string> names;
+  for (CSLConstList item = band.GetMetadata(); item && *item; ++item) {
+    const std::string_view key = split(*item, '=').front();
+    const auto code = key.starts_with("CLASS_") ? parse_number<int>(key.substr(6)) : std::nullopt;
+    if (code) names[*code] = std::string_view(*item).substr(key.size() + 1);
+  }
+  const char* const* categories = band.GetCategoryNames();
+  for (int code = 0; categories && categories[code]; ++code) {
+    if (*categories[code]) names[code] = categories[code];
+  }
+  return names;
+}
+
 std::string subdataset(GDALDataset& container, int index) {
   const char* name = CSLFetchNameValue(container.GetMetadata("SUBDATASETS"),
                                        text("SUBDATASET_", index + 1, "_NAME").c_str());
@@ -85,6 +99,7 @@ class GdalSource : public Source {
     band_count = int(bands_.size());
     bounds = {0, 0, dataset_->GetRasterXSize(), dataset_->GetRasterYSize()};
     georeference = Georeference::of(*dataset_);
+    class_names = class_names_of(*bands_.front());
     files = files_of(*dataset_);
   }
 

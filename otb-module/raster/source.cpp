@@ -38,6 +38,14 @@ void Source::require_bands(const std::vector<int>& bands) const {
   if (last > band_count) fail("Band ", last, " is asked for, but ", name, " has only ", band_count);
 }
 
+int Source::class_code(const std::string& word) const {
+  if (const auto code = parse_number<int>(word)) return *code;
+  for (const auto& [code, class_name] : class_names) {
+    if (lower_case(class_name) == lower_case(word)) return code;
+  }
+  fail(name, " has no class named '", word, "'");
+}
+
 std::vector<Rect> strips(const Source& source, const std::vector<int>& bands, size_t bytes) {
   const size_t rows = bytes / (source.bounds.cols * source.bytes_per_pixel(bands));
   return source.bounds.tiles(source.bounds.cols, int(std::clamp<size_t>(rows, 1, source.bounds.rows)));

@@ -28,12 +28,16 @@ class Source {
 
   void require_bands(const std::vector<int>& bands) const;
 
+  // A word that is a code, or one of class_names.
+  int class_code(const std::string& word) const;
+
   std::string name;  // for messages
   Rect bounds;
   int band_count = 0;
   int alpha_bands = 0;  // among them
   Georeference georeference;
-  std::vector<std::string> files;  // all that it reads
+  std::map<int, std::string> class_names;  // of the first band
+  std::vector<std::string> files;          // all that it reads
 
  private:
   // Fills those bands of `block` for block.rect.

@@ -29,7 +29,7 @@ class VectorLabels : public LabelFile {
 
 class RasterLabels : public LabelFile {
  public:
-  // Adds the raster's category names to `names`.
+  // Adds the raster's class names to `names`.
   RasterLabels(GDALDataset& dataset, std::map<int, std::string>& names);
   std::unique_ptr<Overlay> over(const Source& image) const override;
   std::string why_empty(const Source& image) const override;

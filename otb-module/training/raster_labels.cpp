@@ -62,12 +62,12 @@ RasterLabels::RasterLabels(GDALDataset& dataset, std::map<int, std::string>& nam
     : name_(dataset.GetDescription()) {
   if (dataset.GetRasterCount() != 1)
     fail("A class raster has one band, but ", name_, " has ", dataset.GetRasterCount());
-  const char* const* categories = dataset.GetRasterBand(1)->GetCategoryNames();
-  for (int code = 0; categories && categories[code]; ++code) {
-    if (code == 0 || !*categories[code]) continue;
-    const std::string& known = names.try_emplace(code, categories[code]).first->second;
-    if (known != categories[code] && known != text(code))
-      fail("Code ", code, " is '", categories[code], "' in ", name_, ", but '", known, "' in other labels");
+  const auto source = open_source(name_);
+  for (const auto& [code, name] : source->class_names) {
+    if (code == 0) continue;
+    const std::string& known = names.try_emplace(code, name).first->second;
+    if (known != name)
+      fail("Code ", code, " is '", name, "' in ", name_, ", but '", known, "' in other labels");
   }
 }
 

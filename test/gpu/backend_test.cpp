@@ -1,7 +1,9 @@
 #include "gpu/backend.h"
 
 #include "core/cpu_backend.h"
+#include "gpu/hulls.h"
 #include "test/support/cases.h"
+#include "test/support/point_sets.h"
 
 namespace nephos::test {
 namespace {
@@ -51,6 +53,20 @@ TEST_F(Gpu, GivesTheReferencePosteriorsAndTheLabelsOfTheCpu) {
 TEST_F(Gpu, SettlesTheUnknownClassExactly) {
   expect_exact_rejection(
       [](const Model& model, const Rejection& rejection) { return gpu::make_classifier(model, rejection); });
+}
+
+TEST_F(Gpu, GivesTheHullsOfTheCpuForGroups) {
+  const PointGroups groups = mixed_groups(0, {1, 2, 3, 16, 16, 100, 2500, 30'000});
+  EXPECT_TRUE(gpu::convex_hulls(groups) == convex_hulls(groups));
+}
+
+TEST_F(Gpu, GivesTheHullOfTheCpuForOneSet) {
+  for (const std::string_view shape : kShapes) {
+    for (const size_t count : {1, 40, 700, 200'000}) {
+      const PointGroups set{point_set(shape, count, 5), {0, count}};
+      EXPECT_TRUE(gpu::convex_hulls(set) == convex_hulls(set)) << shape << ", " << count;
+    }
+  }
 }
 
 }  // namespace

@@ -21,8 +21,11 @@ struct Margins {
   float unlisted;               // what a leaf accepts to be missing from its shortlist
   std::array<float, 4> rounds;  // of evaluation; most pixels are decided after the first
 
-  static Margins of(bool posteriors) {
-    return posteriors ? Margins{25, 20, 9, {16, 18, 21, 26}} : Margins{18, 12, 2, {6, 9, 12, 16}};
+  static Margins of(bool posteriors, bounds::Shape shape) {
+    Margins margins = posteriors ? Margins{25, 20, 9, {16, 18, 21, 26}} : Margins{18, 12, 2, {6, 9, 12, 16}};
+    margins.region += shape.crowding(), margins.group += shape.crowding();
+    for (float& round : margins.rounds) round += shape.crowding();
+    return margins;
   }
 };
 
@@ -44,7 +47,7 @@ class Contest {
       : tables_(tables),
         network_(tables.network),
         posteriors_(posteriors),
-        margins_(Margins::of(posteriors)),
+        margins_(Margins::of(posteriors, network_.shape)),
         scratch_(scratch) {}
 
   void start(const Points& points, Precision precision) {
@@ -113,6 +116,9 @@ class Contest {
     return smallest(scores);
   }
 
+  const Margins& margins() const { return margins_; }
+  // Patterns, over all the leaves so far.
+  size_t evaluated() const { return evaluated_; }
   std::span<const Entrant> entrants() const { return entrants_; }
 
   Result result() const {
@@ -184,6 +190,7 @@ class Contest {
   }
 
   void evaluate(Entrant& entrant, std::span<const uint32_t> patterns) {
+    evaluated_ += patterns.size();
     if (!entrant.density) {
       entrant.density = &scratch_.densities[evaluated_classes_++];
       *entrant.density = filled(0);
@@ -240,7 +247,7 @@ class Contest {
   Form form_ = Form::kExpanded;
   float dropped_ = bounds::kNothing;
   std::vector<Entrant> entrants_;
-  size_t evaluated_classes_ = 0;
+  size_t evaluated_classes_ = 0, evaluated_ = 0;
 };
 
 }  // namespace nephos::cpu::HWY_NAMESPACE

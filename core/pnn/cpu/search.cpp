@@ -43,7 +43,7 @@ class Search {
     clear_probabilities();
     const std::span<uint32_t> pixels = ordinary_pixels();
     if (job_.prune) {
-      for (const auto region : ordering_.cut(pixels, kRegion)) search_region(region);
+      for (const auto region : ordering_.cut(pixels, kRegion)) search_or_rest(region);
     } else {
       evaluate_everything(pixels, Precision::kFast);
     }
@@ -72,6 +72,18 @@ class Search {
     return {pixels, count};
   }
 
+  // Where pruning saves less than it costs, it is tried only now and then.
+  void search_or_rest(std::span<uint32_t> region) {
+    if (scratch_.regions_to_rest > 0) {
+      --scratch_.regions_to_rest;
+      return evaluate_everything(region, Precision::kFast);
+    }
+    const size_t before = contest_.evaluated();
+    search_region(region);
+    const size_t all = divide_up<size_t>(region.size(), kWidth) * network_.patterns;
+    if (contest_.evaluated() - before > all * 3 / 4) scratch_.regions_to_rest = 7;
+  }
+
   void search_region(std::span<uint32_t> region) {
     const auto groups = ordering_.cut(region, kGroup);
     for (const auto group : groups) ordering_.sort(group);
@@ -85,11 +97,11 @@ class Search {
     }
 
     auto& [for_region, for_group] = scratch_.shortlists;
-    narrow_to(0, leaves, tables_.every_pattern, Margins::of(posteriors_).region, for_region);
+    narrow_to(0, leaves, tables_.every_pattern, contest_.margins().region, for_region);
     for (const auto group : groups) {
       const size_t first = (group.data() - region.data()) / kWidth,
                    end = first + divide_up<size_t>(group.size(), kWidth);
-      narrow_to(first, end, for_region, Margins::of(posteriors_).group, for_group);
+      narrow_to(first, end, for_region, contest_.margins().group, for_group);
       for (size_t leaf = first; leaf < end; ++leaf) {
         for (const Shortlist* list :
              std::array<const Shortlist*, 3>{&for_group, &for_region, &tables_.every_pattern}) {

@@ -14,7 +14,9 @@ namespace nephos::cpu::HWY_NAMESPACE {
 // A constant formula folds evaluate()'s switch, which leaves a loop that vectorises.
 template <int kFormula>
 void add_row(const SumRows rows, int levels, int count, const double* before, double* after) {
+#if !defined(__clang__)
 #pragma GCC ivdep
+#endif
   for (ptrdiff_t x = 0; x < count; ++x) {
     const WindowSums sums{rows, x};
     const double value = Formula(kFormula) == Formula::kCount ? 1 : evaluate(Formula(kFormula), sums, levels);

@@ -1,0 +1,121 @@
+#include "core/hull/measures.h"
+
+#include <numbers>
+#include <vector>
+
+namespace nephos {
+namespace {
+
+using std::numbers::pi;
+
+// Relative to the first vertex, which keeps small hulls with large coordinates accurate.
+std::vector<Point> relative(std::span<const Point> hull, Point stretch) {
+  std::vector<Point> moved(hull.size());
+  for (size_t i = 0; i < hull.size(); ++i)
+    moved[i] = {(hull[i].x - hull[0].x) * stretch.x, (hull[i].y - hull[0].y) * stretch.y};
+  return moved;
+}
+
+Point centroid_of(std::span<const Point> hull) {
+  const std::vector<Point> ring = relative(hull, {1, 1});
+  Point sum{0, 0};
+  double area = 0;
+  for (size_t i = 1; i + 1 < ring.size(); ++i) {
+    const double triangle = Turn::of(ring[0], ring[i], ring[i + 1]).area;
+    sum = {sum.x + triangle * (ring[i].x + ring[i + 1].x), sum.y + triangle * (ring[i].y + ring[i + 1].y)};
+    area += triangle;
+  }
+  const Point offset = area > 0 ? Point{sum.x / area / 3, sum.y / area / 3}
+                                : Point{ring[ring.size() / 2].x / 2, ring[ring.size() / 2].y / 2};
+  return {hull[0].x + offset.x, hull[0].y + offset.y};
+}
+
+// Green's theorem, with two Gauss points for each degree of latitude that an edge spans.
+void add_edge(Point from, Point to, double origin, const Surface& surface, Measures& sums) {
+  const Point along{to.x - from.x, to.y - from.y};
+  if (!surface.geographic()) {
+    sums.area += (from.x - origin + along.x / 2) * along.y * surface.unit * surface.unit;
+    sums.perimeter += std::sqrt(along.x * along.x + along.y * along.y) * surface.unit;
+    return;
+  }
+  const int pieces = 1 + int(lesser(360.0, std::abs(along.y) * surface.unit * 180 / pi));
+  for (int i = 0; i < 2 * pieces; ++i) {
+    const double at = (i + (i % 2 ? 1 / std::numbers::sqrt3 : 1 - 1 / std::numbers::sqrt3)) / (2 * pieces);
+    const Point stretch = surface.stretch(from.y + at * along.y);
+    sums.area += (from.x - origin + at * along.x) * along.y * stretch.x * stretch.y / (2 * pieces);
+    sums.perimeter +=
+        std::sqrt(std::pow(along.x * stretch.x, 2) + std::pow(along.y * stretch.y, 2)) / (2 * pieces);
+  }
+}
+
+// Only the area and the perimeter.
+Measures go_round(std::span<const Point> ring, const Surface& surface) {
+  Measures sums{};
+  for (size_t i = 0; i < ring.size(); ++i)
+    add_edge(ring[i], ring[(i + 1) % ring.size()], ring[0].x, surface, sums);
+  return sums;
+}
+
+// Rotating calipers: the best rectangle has a side on an edge (Freeman and Shapira, 1975).
+void fit_rectangle(const std::vector<Point>& ring, Measures& out) {
+  const size_t count = ring.size();
+  double least = INFINITY;
+  size_t ahead = 0, top = 0, behind = 0;
+  for (size_t edge = 0; edge < count && count > 1; ++edge) {
+    const Point from = ring[edge], to = ring[(edge + 1) % count];
+    const double size = std::sqrt(std::pow(to.x - from.x, 2) + std::pow(to.y - from.y, 2));
+    const Point along{(to.x - from.x) / size, (to.y - from.y) / size};
+    const auto extreme = [&](size_t& vertex, size_t start, Point direction) {
+      const auto reach = [&](size_t i) {
+        return (ring[i % count].x - from.x) * direction.x + (ring[i % count].y - from.y) * direction.y;
+      };
+      for (vertex = greater(vertex, start); vertex < edge + count && reach(vertex + 1) >= reach(vertex);)
+        ++vertex;
+      return reach(vertex);
+    };
+    const double forwards = extreme(ahead, edge + 1, along),
+                 height = count > 2 ? extreme(top, ahead, {-along.y, along.x}) : 0;
+    const double base = forwards + extreme(behind, greater(top, ahead), -along);
+    if (!(base * height < least * (1 - 1e-9))) continue;  // the first of equal rectangles
+    least = base * height;
+    const double azimuth = std::atan2(along.x, along.y) * 180 / pi + (height > base ? 90 : 0);
+    out.length = greater(base, height), out.width = lesser(base, height),
+    out.orientation = std::fmod(azimuth + 360, 180);
+  }
+}
+
+}  // namespace
+
+Point Surface::stretch(double y) const {
+  if (!geographic()) return {unit, unit};
+  const double sine = std::sin(y * unit), squeeze = 1 - squared_eccentricity * sine * sine;
+  const double across = semi_major * unit / std::sqrt(squeeze);  // the radii of curvature
+  return {across * std::sqrt(1 - sine * sine), across * (1 - squared_eccentricity) / squeeze};
+}
+
+double Surface::turn() const { return std::round(2 * pi / unit * 1e6) / 1e6; }
+
+double ring_area(std::span<const Point> ring, const Surface& surface) { return go_round(ring, surface).area; }
+
+Measures measure(std::span<const Point> hull, const Surface& surface) {
+  Measures found = go_round(hull, surface);
+  found.centroid = centroid_of(hull);
+  if (hull.size() < 3) found.area = 0;
+  fit_rectangle(relative(hull, surface.stretch(found.centroid.y)), found);
+  return found;
+}
+
+void bridge_date_line(std::span<Point> points, const Surface& surface) {
+  if (!surface.geographic()) return;
+  const double turn = surface.turn();
+  const auto moved = [turn](double x) { return x < 0 ? x + turn : x; };
+  double low = INFINITY, high = -INFINITY, moved_low = INFINITY, moved_high = -INFINITY;
+  for (const Point point : points) {
+    low = lesser(low, point.x), high = greater(high, point.x);
+    moved_low = lesser(moved_low, moved(point.x)), moved_high = greater(moved_high, moved(point.x));
+  }
+  if (high - low <= turn / 2 || moved_high - moved_low >= turn / 2 || moved_high == moved_low) return;
+  for (Point& point : points) point.x = moved(point.x);
+}
+
+}  // namespace nephos

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/hull/hull.h"
+
+namespace nephos {
+
+// One thread's QuickHull, which keeps its buffers between sets.
+//
+// Rounded areas choose the farthest point and discard only what is surely inside. That leaves an ascending
+// chain with every vertex in it and little else, which make_convex() finishes exactly.
+class QuickHull {
+ public:
+  // No points give empty chains.
+  void run(std::span<const Point> points, Chains& chains);
+
+ private:
+  std::unique_ptr<Point[]> buffer_;  // not a vector, which would fill it
+  size_t capacity_ = 0;
+};
+
+}  // namespace nephos

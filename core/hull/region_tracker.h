@@ -1,0 +1,67 @@
+// Follows the regions of a class raster down its rows. It holds one row, and for each region that is still
+// open only the two sides of its hull so far.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "core/hull/hull.h"
+#include "core/runs.h"
+
+namespace nephos {
+
+enum class RasterGrouping { kRegion, kClass, kAll };
+
+class Outline {
+ public:
+  int code = 0;
+  int64_t pixels = 0;
+  double area = 0;
+
+  // Starts anew, and keeps its memory.
+  void reset(int new_code);
+  // Rows must not go back up.
+  void add(const Run& run, double run_area);
+  void absorb(Outline& other);
+  // The hull of the pixels' corners, in either direction, appended to `ring`.
+  void append_corners(std::vector<Point>& ring);
+
+ private:
+  void close_row();
+
+  // Lower chains of (y, x) and of (y, −x): the left and the right side.
+  std::vector<Point> left_, right_;
+  Run row_{0, 0, 0,
+           0};  // from the first to the last pixel of the latest row, if that is not yet in the sides
+};
+
+class RegionTracker {
+ public:
+  using Area = std::function<double(const Run&)>;
+  using Done = std::function<void(Outline&)>;
+
+  // A region is done when a row passes without it; classes are done at the end, by ascending code.
+  RegionTracker(RasterGrouping grouping, bool diagonals, Area area, Done done)
+      : grouping_(grouping), diagonals_(diagonals), area_(std::move(area)), done_(std::move(done)) {}
+
+  // Every row in turn, even an empty one.
+  void add_row(const std::vector<Run>& runs);
+  void finish();
+
+ private:
+  int root(int region);
+
+  RasterGrouping grouping_;
+  bool diagonals_;
+  Area area_;
+  Done done_;
+  std::map<int, Outline> classes_;
+  std::vector<Run> above_;
+  std::vector<int> above_regions_, regions_, parent_, unused_;  // indices of outlines_
+  std::vector<Outline> outlines_;
+  std::vector<uint8_t> settled_;  // for this row: continued, or dealt with
+};
+
+}  // namespace nephos

@@ -1,0 +1,76 @@
+#include "otb-module/hulls/ground.h"
+
+#include "core/text.h"
+#include "otb-module/hulls/hull_writer.h"
+#include "otb-module/raster/pixel_mapping.h"
+
+namespace nephos {
+
+Ground::Ground(const Source& image) : crs_(image.georeference.crs) {
+  const Georeference& georeference = image.georeference;
+  const bool bends = georeference.known() && !georeference.transform;
+  if (bends && georeference.control_points.empty()) crs_ = SRS_WKT_WGS84_LAT_LONG;  // of RPCs
+  surface_ = surface_of(crs_);
+  transform_ = georeference.transform.value_or(transform_);
+  if (!bends) return;
+
+  Georeference unbroken = georeference;
+  std::vector<Point> places;
+  for (const auto& point : georeference.control_points) places.push_back({point.x, point.y});
+  bridge_date_line(places, surface_);
+  for (size_t i = 0; i < places.size(); ++i) unbroken.control_points[i].x = places[i].x;
+  const PixelMapping mapping(unbroken, "", image.name);
+  spacing_ = divide_up(greater(image.bounds.cols, image.bounds.rows), 256);
+  lattice_cols_ = image.bounds.cols / spacing_ + 2;
+  for (const Rect& node : Rect{0, 0, lattice_cols_, image.bounds.rows / spacing_ + 2}.tiles(1, 1)) {
+    Point point{double(node.x) * spacing_, double(node.y) * spacing_};
+    if (!mapping.to_ground(point.x, point.y))
+      fail("The pixels of ", image.name, " cannot all be placed on the ground");
+    lattice_.push_back(point);
+  }
+  bridge_date_line(lattice_, surface_);
+}
+
+Point Ground::at(Point pixel) const {
+  const auto [x, xx, xy, y, yx, yy] = transform_;
+  if (lattice_.empty()) return {x + pixel.x * xx + pixel.y * xy, y + pixel.x * yx + pixel.y * yy};
+  const int col = int(pixel.x / spacing_), row = int(pixel.y / spacing_);
+  const auto between = [](Point a, Point b, double share) {
+    return Point{std::lerp(a.x, b.x, share), std::lerp(a.y, b.y, share)};
+  };
+  const Point *above = &lattice_[row * lattice_cols_ + col], *below = above + lattice_cols_;
+  const double across = pixel.x / spacing_ - col;
+  return between(between(above[0], above[1], across), between(below[0], below[1], across),
+                 pixel.y / spacing_ - row);
+}
+
+void Ground::place(std::vector<Point>& ring) const {
+  for (size_t i = 0, corners = lattice_.empty() ? 0 : ring.size(); i < corners; ++i) {
+    const Point from = ring[i], to = ring[(i + 1) % corners];
+    const int pieces = int(2 * greater(std::abs(to.x - from.x), std::abs(to.y - from.y)) / spacing_);
+    for (int k = 1; k < pieces; ++k)
+      ring.push_back(
+          {std::lerp(from.x, to.x, double(k) / pieces), std::lerp(from.y, to.y, double(k) / pieces)});
+  }
+  for (Point& point : ring) point = at(point);
+}
+
+double Ground::area(const Run& run) const {
+  const auto metres = [&](double x) {
+    const Point stretch = surface_.stretch(at({x, run.y + 0.5}).y);
+    return stretch.x * stretch.y;
+  };
+  if (lattice_.empty())
+    return run.length() * std::abs(transform_[1] * transform_[5] - transform_[2] * transform_[4]) *
+           metres((run.x + run.end) / 2.0);
+  double sum = 0;
+  for (int x = run.x; x < run.end; x += spacing_) {
+    const double left = x, right = lesser(x + spacing_, run.end), middle = (left + right) / 2;
+    const Point a = at({left, run.y + 0.5}), b = at({right, run.y + 0.5}), c = at({middle, double(run.y)}),
+                d = at({middle, run.y + 1.0});
+    sum += std::abs((b.x - a.x) * (d.y - c.y) - (b.y - a.y) * (d.x - c.x)) * metres(middle);
+  }
+  return sum;
+}
+
+}  // namespace nephos
