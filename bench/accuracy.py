@@ -35,16 +35,18 @@ def landcover(work: Path) -> None:
         row(name, f"{cohen_kappa_score(truth[scored].astype(int), read(path)[scored].astype(int)):.3f}")
 
     table("landcover_nc, scored on strata.tif", "Kappa")
-    for priors, majority in (("equal", 0), ("proportional", 3)):
+    for priors, majority in (("equal", 0), ("proportional", 0), ("proportional", 3)):
         nephos(
             "TrainPNN", "-il", image, "-labels", polygons, "-field", "id", "-priors", priors, "-out", model
         )
         nephos("ClassifyPNN", "-in", image, "-model", model, "-out", out, "-majority", majority)
         score(f"Nephos, {priors} priors, -majority {majority}")
 
-    # OTB refuses the polygons until their CRS is spelt as the image's is.
+    # OTB refuses the polygons until they and the image have the same EPSG code.
     respelt, forest, smoothed = work / "polygons.gpkg", work / "forest.txt", work / "smoothed.tif"
-    run("ogr2ogr", "-a_srs", gdal.Open(str(image)).GetProjection(), "-where", "id <> 2", respelt, polygons)
+    run("ogr2ogr", "-a_srs", "EPSG:32119", "-where", "id <> 2", respelt, polygons)
+    run("gdal_translate", "-a_srs", "EPSG:32119", image, work / "image.tif")
+    image = work / "image.tif"
     settings: list[Word] = [
         "-sample.vfn",
         "id",

@@ -81,8 +81,11 @@ std::vector<std::string> StagedFile::destinations() const {
 }
 
 void StagedFile::commit() const {
-  for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf"})
+  for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm"})
     fs::remove(destination_.string() + suffix);
+  for (const char* extension : {".qix", ".sbn", ".sbx", ".prj"}) {
+    if (destination_.extension() == ".shp") fs::remove(fs::path(destination_).replace_extension(extension));
+  }
   for (const std::string& file : destinations()) fs::rename(folder_ / fs::path(file).filename(), file);
 }
 

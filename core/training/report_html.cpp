@@ -13,7 +13,7 @@ constexpr std::string_view kHead = R"(<!DOCTYPE html>
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff; max-width: 64em; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 1.6em; font-size: 1.2em } p { max-width: 46em } .lead { font-size: 1.25em }
 table { border-collapse: collapse } th, td { padding: .25em .7em; text-align: right; border-bottom: 1px solid #ddd }
-.text { text-align: left } .wide { overflow-x: auto } .matrix td, .matrix th { padding: .2em .4em; white-space: nowrap }
+.name { white-space: nowrap } .text { text-align: left } .wide { overflow-x: auto } .matrix td, .matrix th { padding: .2em .4em; white-space: nowrap }
 .key { display: inline-block; width: .9em; height: .9em; margin-right: .4em; border: 1px solid #888; vertical-align: -.1em }
 img { width: 96px; height: 96px; margin-right: 4px; image-rendering: pixelated; vertical-align: middle }
 svg { margin-right: 2em } svg text { font-size: 12px; fill: #444 }
@@ -34,8 +34,8 @@ std::string decimal(std::optional<double> value) {
 }
 
 std::string label(const PatternClass& each) {
-  return text(R"(<span class="key" style="background:)", hex(each.colour), R"("></span>)",
-              escaped(each.name));
+  return text(R"(<span class="name"><span class="key" style="background:)", hex(each.colour), R"("></span>)",
+              escaped(each.name), "</span>");
 }
 
 std::string summary(const Report& report) {
@@ -165,9 +165,7 @@ std::string plots(const Report& report) {
 }
 
 std::string patches(const Report& report) {
-  std::string html =
-      "<h2>Examples</h2><p>Some patterns of each class, in the middle of their widest window or "
-      "more.</p><table>";
+  std::string html = "<h2>Examples</h2><p>The surroundings of some patterns of each class.</p><table>";
   for (const PatternClass& each : report.training.model.classes) {
     html += text("\n", R"(<tr><td class="text">)", label(each), R"(<td class="text">)");
     for (const std::string& png : report.facts.at(each.code).patches)

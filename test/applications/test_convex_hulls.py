@@ -163,6 +163,12 @@ def test_groups_of_a_layer_keep_points_and_lines_in_layers_of_their_own(name, va
     assert [len(stored(f"hulls{suffix}.shp")) for suffix in ("", "_lines", "_points")] == [1, 1, 2]
 
 
+def test_a_shapefiles_old_index_goes_with_it(labels):
+    Path("hulls.qix").write_text("an index of other shapes")
+    assert len(hulls("-vec", labels, "-field", "class", out="hulls.shp")) == 3
+    assert not Path("hulls.qix").exists()
+
+
 def test_a_table_of_coordinates_with_some_that_are_not_finite():
     Path("points.csv").write_text("X;Y\n0;0\n2,5;0\n0;2\n1e999;1\n\n;\n")
     assert "1 features have coordinates that are not finite" in run(
