@@ -63,6 +63,9 @@ class TrainPNN : public nephos::Application {
     add(ParameterType_InputImageList, "valid.il", "Validation images", "Like -il.");
     add(ParameterType_InputFilenameList, "valid.labels", "Validation labels", "Like -labels.");
     add_validity_options();
+    add_device();
+    SetParameterDescription("device",
+                            "Training needs features only at its samples, and always runs on the CPU.");
     add_memory();
 
     SetDocExampleParameterValue("il", "a.tif b.tif");
@@ -94,6 +97,8 @@ class TrainPNN : public nephos::Application {
                                   .report_path = optional("report"),
                                   .figures_path = optional("figures"),
                                   .memory = memory()};
+    if (device() == nephos::Device::kGpu)
+      log().warning("Training runs on the CPU; the model serves the GPU too");
     std::vector<std::string> summary;
     watch("Training", [&](const auto& progress) { summary = run_training(job, log(), progress); });
     for (const std::string& line : summary) log().info(line);

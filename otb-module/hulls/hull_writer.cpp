@@ -75,11 +75,16 @@ HullWriter::Table& HullWriter::table(Kind kind) {
                                               crs_.IsEmpty() ? nullptr : &crs_, type, options.List());
   errors.require(found.layer != nullptr, "Cannot write ", path_);
 
+  if (found.layer->GetLayerDefn()->GetGeomFieldCount() == 0)
+    fail("Cannot write ", path_, ": its format holds no geometries");
+
+  const CPLStringList types(CSLTokenizeString(driver_->GetMetadataItem(GDAL_DMD_CREATIONFIELDDATATYPES)));
   std::vector<Column> all = columns_;
   all.push_back({"count", OFTInteger64});
   for (const char* name : kMeasures) all.push_back({name, OFTReal});
   for (const Column& column : all) {
-    OGRFieldDefn field(column.name.c_str(), column.type);
+    const bool too_wide = column.type == OFTInteger64 && types.FindString("Integer64") < 0;
+    OGRFieldDefn field(column.name.c_str(), too_wide ? OFTReal : column.type);
     errors.require(found.layer->CreateField(&field) == OGRERR_NONE, "Cannot write ", path_);
   }
   found.feature.reset(OGRFeature::CreateFeature(found.layer->GetLayerDefn()));

@@ -163,6 +163,22 @@ def test_groups_of_a_layer_keep_points_and_lines_in_layers_of_their_own(name, va
     assert [len(stored(f"hulls{suffix}.shp")) for suffix in ("", "_lines", "_points")] == [1, 1, 2]
 
 
+@pytest.mark.parametrize("extension", ["fgb", "geojson", "gml", "kml", "sqlite", "tab"])
+def test_other_formats_hold_every_hull_though_their_types_alternate(extension):
+    shapes = [points(*[ground(i, 0), ground(i, 9), ground(i + 5, 3)][: 1 + i % 3]) for i in range(9)]
+    run(
+        "ConvexHulls",
+        "-vec",
+        write_labels("in.json", list(enumerate(shapes))),
+        "-field",
+        "class",
+        "-out",
+        f"hulls.{extension}",
+    )
+    found = [row for path in Path().glob(f"hulls*.{extension}") for row in stored(str(path))]
+    assert sorted((row["value"], len(row["vertices"])) for row in found) == [(i, 1 + i % 3) for i in range(9)]
+
+
 def test_a_shapefiles_old_index_goes_with_it(labels):
     Path("hulls.qix").write_text("an index of other shapes")
     assert len(hulls("-vec", labels, "-field", "class", out="hulls.shp")) == 3
@@ -237,6 +253,7 @@ def test_every_country_matches_the_oracle(data, oracle):
         ("-in scene.tif -out hulls.gpkg -neighbours 6", "4 or 8"),
         ("-in scene.tif -out hulls.gpkg -by feature", "does not apply"),
         ("-in scene.tif -out hulls.gpkg -classes cirrus", "no class named 'cirrus'"),
+        ("-in scene.tif -out hulls.xlsx", "holds no geometries"),
         ("-in scene.tif -out hulls.what", "no format is known"),
         ("-vec labels.geojson -out hulls.gpkg -by class", "needs -field"),
         ("-vec labels.geojson -out hulls.gpkg -field kind", "no field 'kind'"),

@@ -90,6 +90,12 @@ def test_the_same_seed_gives_the_same_file_on_any_threads_and_memory(scene, labe
     assert train(scene, labels, "-patterns", 150, "-seed", 6) != first
 
 
+def test_asking_for_the_gpu_is_answered_with_a_warning(scene, labels):
+    assert "runs on the CPU" in run(
+        "TrainPNN", "-il", scene, "-labels", labels, "-out", "model.json", *QUICK, "-device", "gpu"
+    )
+
+
 def test_classes_that_only_location_tells_apart_are_reported_as_chance():
     # Smooth noise: a pixel's neighbours are like it, so testing on them would give a recall near 1.
     field = np.random.default_rng(0).normal(size=(2, 16, 16))
