@@ -87,9 +87,10 @@ double best_factor(const std::vector<BandwidthPoint>& curve) {
   return curve.empty() ? 1 : std::ranges::max(curve, {}, worth).factor;
 }
 
-Metric tune_metric(const Dataset& data, uint64_t seed) {
+Metric tune_metric(const Dataset& data, std::optional<double> sigma, uint64_t seed) {
   constexpr size_t kQueries = 500;
   const size_t dimensions = data.features.size();
+  if (sigma) return {{}, Weights(dimensions, 1 / *sigma)};
   const Metric scott{
       {}, Weights(dimensions, std::pow(double(data.size()) / data.classes(), 1.0 / double(dimensions + 4)))};
   Metric best = at_best_width(data, scott);

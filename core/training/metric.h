@@ -2,6 +2,7 @@
 // likely.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/pnn/projection.h"
@@ -18,8 +19,8 @@ struct Metric {
 };
 
 // The simplest of three that no other clearly beats: one bandwidth, one for each feature, or one for each
-// discriminant axis. Where no sample can be held out, Scott's rule.
-Metric tune_metric(const Dataset& data, uint64_t seed);
+// discriminant axis. Where no sample can be held out, Scott's rule. A given `sigma` is taken as it is.
+Metric tune_metric(const Dataset& data, std::optional<double> sigma, uint64_t seed);
 
 struct BandwidthPoint {
   double factor;  // on all the bandwidths

@@ -107,7 +107,7 @@ Trial best_within(const Dataset& candidates, int radius, std::optional<double> s
   for (const size_t length : {size_t{3}, size_t{6}, kShortlist}) {
     const std::vector<int> columns(listed.begin(), listed.begin() + ptrdiff_t(lesser(length, listed.size())));
     const Dataset data = candidates.subset(rows, columns);
-    const Metric metric = sigma ? Metric{{}, Weights(columns.size(), 1 / *sigma)} : tune_metric(data, seed);
+    const Metric metric = tune_metric(data, sigma, seed);
     trials.push_back({{columns, metric}, metric.quality(data, 800)});
     if (length >= listed.size()) break;
   }

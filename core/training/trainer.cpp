@@ -69,11 +69,8 @@ class Trainer {
   }
 
   Metric refit(const Dataset& data) const {
-    const size_t dimensions = data.features.size();
-    if (options_.sigma) return {{}, Weights(dimensions, 1 / *options_.sigma)};
-    return tune_metric(
-        data.subset(thinned(first_numbers(data.size()), kSearchSamples), first_numbers(dimensions)),
-        options_.seed);
+    const std::vector<int> rows = thinned(first_numbers(data.size()), kSearchSamples);
+    return tune_metric(data.subset(rows, first_numbers(data.features.size())), options_.sigma, options_.seed);
   }
 
   Choice fit(const Dataset& data) const {
@@ -201,7 +198,8 @@ Training train(std::vector<Sample> samples, const TrainingOptions& options, cons
   result.model = trainer.model(data, metric.widened(factor), levels);
   result.patterns = data.samples;
   progress(0.8);
-  result.assessment = trainer.cross_validate(candidates ? *candidates : data, data.codes);
+  if (options.cross_validate)
+    result.assessment = trainer.cross_validate(candidates ? *candidates : data, data.codes);
   return result;
 }
 

@@ -27,6 +27,7 @@ struct TrainingOptions {
   std::optional<double> sigma;
   std::map<int, double> priors;  // by code; if empty, equal
   uint64_t seed = 0;
+  bool cross_validate = true;  // needless where separate images will assess the model
 };
 
 struct Training {

@@ -52,7 +52,8 @@ TrainingOptions options_for(const TrainingJob& job, int band_count) {
                           {},
                           job.sigma,
                           {},
-                          uint64_t(job.seed)};
+                          uint64_t(job.seed),
+                          job.validation.images == 0};
   if (job.sigma) require_between("-sigma", *job.sigma, kMinSigma, kMaxSigma);
   if (!texture.features.empty()) {
     const Recipe recipe = texture.recipe();

@@ -93,7 +93,7 @@ TEST(Discriminants, FindTheSmallDifferenceBetweenTwoBands) {
   });
   const Projection projection = discriminants(data);
   EXPECT_NEAR(projection.axes[1] / projection.axes[2], -1, 0.02);
-  EXPECT_GT(tune_metric(data, 0).quality(data, 500).recall, 0.98);
+  EXPECT_GT(tune_metric(data, std::nullopt, 0).quality(data, 500).recall, 0.98);
 }
 
 TEST(Selection, FindsTheOneUsefulFeatureAmongNoise) {
