@@ -29,13 +29,11 @@ def run(*words: Word) -> Cost:
     """Runs a command to its end. Its output is shown only if it fails."""
     command = [str(word) for word in words]
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"{' '.join(command)}\n{output}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    # GNU time gives the peak memory: a child of this process would start from this process's own peak.
+    done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(command)}\n{done.stdout}{done.stderr}")
+    return Cost(time.perf_counter() - start, int(done.stderr.splitlines()[-1]) / 1024)
 
 
 def nephos(application: str, *words: Word) -> Cost:
