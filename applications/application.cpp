@@ -8,12 +8,12 @@
 #include <otbWrapperNumericalParameter.h>
 
 #include "core/text.h"
-#include "otb-module/fit.h"
-#include "otb-module/gdal_support.h"
-#include "otb-module/mpi/team.h"
-#include "otb-module/open_source.h"
-#include "otb-module/raster/itk_bridge.h"
-#include "otb-module/raster/writer.h"
+#include "geo/gdal_support.h"
+#include "geo/scene/open_source.h"
+#include "otb-module/itk_bridge.h"
+#include "pipeline/fit.h"
+#include "pipeline/mpi/team.h"
+#include "pipeline/raster/writer.h"
 
 namespace nephos {
 namespace {

@@ -9,8 +9,8 @@
 
 #include <otbWrapperApplication.h>
 
-#include "otb-module/operations.h"
-#include "otb-module/texture_choices.h"
+#include "pipeline/operations.h"
+#include "pipeline/texture_choices.h"
 
 namespace nephos {
 

@@ -4,13 +4,14 @@
 
 #include "applications/application.h"
 #include "core/text.h"
-#include "otb-module/fit.h"
-#include "otb-module/hulls/hulls.h"
-#include "otb-module/model_file.h"
-#include "otb-module/mpi/farm.h"
-#include "otb-module/mpi/team.h"
-#include "otb-module/open_source.h"
-#include "otb-module/raster/writer.h"
+#include "geo/scene/open_source.h"
+#include "geo/vector/hull_writer.h"
+#include "pipeline/fit.h"
+#include "pipeline/hulls/hulls.h"
+#include "pipeline/model_file.h"
+#include "pipeline/mpi/farm.h"
+#include "pipeline/mpi/team.h"
+#include "pipeline/raster/writer.h"
 
 namespace otb::Wrapper {
 

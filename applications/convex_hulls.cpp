@@ -2,8 +2,8 @@
 
 #include "applications/application.h"
 #include "core/text.h"
-#include "otb-module/hulls/hulls.h"
-#include "otb-module/mpi/team.h"
+#include "pipeline/hulls/hulls.h"
+#include "pipeline/mpi/team.h"
 
 namespace otb::Wrapper {
 

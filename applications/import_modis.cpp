@@ -2,8 +2,8 @@
 
 #include "applications/application.h"
 #include "core/text.h"
-#include "otb-module/modis/gridded.h"
-#include "otb-module/mpi/team.h"
+#include "geo/modis/gridded.h"
+#include "pipeline/mpi/team.h"
 
 namespace otb::Wrapper {
 

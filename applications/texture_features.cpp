@@ -2,7 +2,7 @@
 
 #include "applications/application.h"
 #include "core/text.h"
-#include "otb-module/model_file.h"
+#include "pipeline/model_file.h"
 
 namespace otb::Wrapper {
 

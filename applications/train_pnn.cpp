@@ -2,8 +2,8 @@
 
 #include "applications/application.h"
 #include "core/text.h"
-#include "otb-module/mpi/team.h"
-#include "otb-module/training/training_job.h"
+#include "pipeline/mpi/team.h"
+#include "pipeline/training/training_job.h"
 
 namespace otb::Wrapper {
 

@@ -11,9 +11,9 @@
 #include "core/cpu_backend.h"
 #include "core/parallel.h"
 #include "core/text.h"
+#include "geo/scene/open_source.h"
 #include "gpu/backend.h"
-#include "otb-module/model_file.h"
-#include "otb-module/open_source.h"
+#include "pipeline/model_file.h"
 
 namespace nephos::bench {
 namespace {

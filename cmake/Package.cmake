@@ -4,7 +4,7 @@ set(config_folder lib/cmake/Nephos)
 install(TARGETS nephos_core nephos_otb EXPORT NephosTargets
   LIBRARY DESTINATION lib ARCHIVE DESTINATION lib INCLUDES DESTINATION include/nephos)
 install(EXPORT NephosTargets NAMESPACE Nephos:: DESTINATION ${config_folder})
-install(DIRECTORY core otb-module DESTINATION include/nephos FILES_MATCHING PATTERN *.h)
+install(DIRECTORY core geo pipeline otb-module DESTINATION include/nephos FILES_MATCHING PATTERN *.h)
 configure_file(cmake/NephosConfig.cmake.in NephosConfig.cmake @ONLY)
 write_basic_package_version_file(NephosConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/OTB.cmake ${PROJECT_BINARY_DIR}/NephosConfig.cmake ${PROJECT_BINARY_DIR}/NephosConfigVersion.cmake

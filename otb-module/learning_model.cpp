@@ -10,7 +10,7 @@
 
 #include "core/cpu_backend.h"
 #include "core/text.h"
-#include "otb-module/model_file.h"
+#include "pipeline/model_file.h"
 
 namespace nephos {
 namespace {

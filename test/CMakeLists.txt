@@ -35,7 +35,7 @@ if(NEPHOS_OTB)
   target_compile_definitions(chaining_test PRIVATE
     NEPHOS_APPLICATIONS="${PROJECT_BINARY_DIR}/lib/otb/applications" OTB_APPLICATIONS="${OTB_APPLICATION_PATH}")
 
-  nephos_test(launch_test mpi/launch_test.cpp ${PROJECT_SOURCE_DIR}/otb-module/mpi/launch.cpp)
+  nephos_test(launch_test mpi/launch_test.cpp ${PROJECT_SOURCE_DIR}/pipeline/mpi/launch.cpp)
   # GDAL's bindings belong to the distribution's Python.
   foreach(name ranks hosts)
     add_test(NAME mpi_${name} COMMAND /usr/bin/python3 -m pytest test/mpi/test_${name}.py

@@ -2,7 +2,7 @@
 
 #include <otbWrapperApplicationRegistry.h>
 
-#include "otb-module/gdal_support.h"
+#include "geo/gdal_support.h"
 #include "test/support/cases.h"
 
 namespace nephos::test {

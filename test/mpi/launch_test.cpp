@@ -1,4 +1,4 @@
-#include "otb-module/mpi/launch.h"
+#include "pipeline/mpi/launch.h"
 
 #include <gtest/gtest.h>
 

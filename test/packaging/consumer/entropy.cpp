@@ -1,10 +1,10 @@
 // A Nephos filter in an ITK pipeline: prints the entropy around an image's pixel (20, 10).
 #include <iostream>
 
-#include "otb-module/open_source.h"
-#include "otb-module/operations.h"
-#include "otb-module/ranges.h"
-#include "otb-module/raster/itk_bridge.h"
+#include "geo/scene/open_source.h"
+#include "otb-module/itk_bridge.h"
+#include "pipeline/operations.h"
+#include "pipeline/ranges.h"
 
 int main(int /*count*/, char** words) try {
   using namespace nephos;

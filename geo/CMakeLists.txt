@@ -1,0 +1,13 @@
+find_package(GDAL 3.6 REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(nephos_geo OBJECT ${sources})
+target_link_libraries(nephos_geo PUBLIC nephos_core GDAL::GDAL PRIVATE SQLite::SQLite3 ${UTF8PROC_LIBRARY})
+
+set(legend_file ${PROJECT_SOURCE_DIR}/data/cloud_legend.csv)
+file(READ ${legend_file} cloud_legend)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${legend_file})
+configure_file(labels/cloud_legend.h.in cloud_legend.h @ONLY)
+target_include_directories(nephos_geo PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

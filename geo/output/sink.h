@@ -1,0 +1,57 @@
+// One raster file on its way to the disk.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gdal_priv.h>
+
+#include "geo/output/layer.h"
+#include "geo/output/staged_file.h"
+#include "geo/place/georeference.h"
+
+namespace nephos {
+
+// A file name with the extended-filename options that the writer honours: box, nodata and gdal:co:.
+struct Target {
+  explicit Target(const std::string& extended_name, GDALDataType requested_type = GDT_Unknown);
+
+  std::string path;
+  GDALDataType type;  // GDT_Unknown leaves it to the layer
+  std::optional<Rect> box;
+  std::optional<double> nodata;
+  CPLStringList creation_options;
+};
+
+// The pixel type in which a layer is written.
+GDALDataType file_type(const Layer& layer, const Target& target);
+
+// Always writes a GeoTIFF. Other formats are copied from it at the end.
+class Sink {
+ public:
+  Sink(const Target& target, const Layer& layer, int cols, int rows, const Georeference& georeference,
+       int tile_side);
+  ~Sink();
+
+  // The size of the file's blocks.
+  Rect block() const { return block_; }
+  // `rect` is made of whole blocks, except at the right and bottom. `planes` is as an Engine fills it.
+  void write(const Rect& rect, void* planes);
+  void close();
+  const StagedFile& file() const { return staged_; }
+
+ private:
+  void describe(const Georeference& georeference) const;
+  void replace_nodata(void* planes, size_t count) const;
+
+  const Target target_;
+  const Layer& layer_;
+  GDALDriver* driver_;
+  StagedFile staged_;
+  GDALDatasetUniquePtr tiff_;
+  Rect block_;
+  std::vector<std::byte> buffer_;  // one block
+};
+
+}  // namespace nephos

@@ -1,0 +1,44 @@
+// Outputs appear whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "geo/output/janitor.h"
+
+namespace nephos {
+
+// A file that is written, with its sidecars, in a hidden folder beside its destination. The folder goes when
+// this object does, or when the process ends in any other way.
+class StagedFile {
+ public:
+  explicit StagedFile(const std::filesystem::path& destination);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  const std::string& path() const { return path_; }
+  // A place for an intermediate file, which commit() leaves behind.
+  const std::string& scratch_path() const { return scratch_path_; }
+
+  void write(std::string_view contents) const;
+  // Where the file and its sidecars will go, once they are written.
+  std::vector<std::string> destinations() const;
+  // Replaces the destination and the sidecars of whatever was there.
+  void commit() const;
+
+ private:
+  static void clean_up_and_die(int signal);
+
+  std::filesystem::path destination_;
+  std::string folder_, path_, scratch_path_;
+  std::optional<Janitor> janitor_;
+};
+
+// Refuses an output that is also an input, or that is named twice.
+void require_distinct(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
+}  // namespace nephos

@@ -1,0 +1,93 @@
+#include "pipeline/devices.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/cpu_backend.h"
+#include "core/text.h"
+#include "core/texture/plan.h"
+#include "gpu/backend.h"
+#include "pipeline/mpi/team.h"
+
+namespace nephos {
+namespace {
+
+constexpr double kGpuStartSeconds = 0.5;  // the driver and a context
+constexpr double kCoresPerGpu = 200;
+
+// One line, however many ranks there are.
+void log_choice(const std::string& own, const Log& log) {
+  std::map<std::string, int> ranks;
+  for (Message& message : team::gather(Message::of(own))) ++ranks[message.take<std::string>()];
+  std::string line;
+  for (const auto& [choice, count] : ranks)
+    line += text(line.empty() ? "" : "; ",
+                 team::size() == 1 ? "" : text(count, count == 1 ? " rank on " : " ranks on "), choice);
+  log.info("Device: " + line);
+}
+
+}  // namespace
+
+// A factor of two either way changes little.
+double cpu_cost(const Recipe& recipe) {
+  double nanoseconds = double(recipe.features.size());
+  for (const Probe& probe : Plan(recipe).probes) {
+    for (const PairWindow& window : probe.directions) {
+      nanoseconds += 4 + double(probe.outputs.size()) +
+                     double(probe.histograms.size()) * (8 + 0.5 * window.anchors.rows);
+    }
+  }
+  return nanoseconds * 2e-9;
+}
+
+double cpu_cost(const Model& model) {
+  const double evaluated = model.pattern_count() * std::clamp(model.sigma * model.sigma, 0.05, 1.0);
+  return cpu_cost(model.recipe) + (150 + evaluated * (model.coordinates() + 10) / 40) * 1e-9;
+}
+
+void on_device(Device device, double core_seconds, const Log& log, const std::function<void()>& on_cpu,
+               const std::function<std::vector<int>(const std::vector<int>&)>& on_gpu) {
+  std::string why, names;
+  if (device == Device::kAuto && core_seconds / cpu::thread_count() < kGpuStartSeconds) {
+    why = ": a GPU would not repay its start-up and transfers";
+  } else if (device != Device::kCpu) {
+    try {
+      const gpu::Availability found = gpu::availability();
+      if (found.devices == 0) fail(found.reason);
+      for (const int used : on_gpu(share_of_gpus(found.devices, team::place_on_host())))
+        names += text(names.empty() ? "" : ", ", gpu::device_name(used));
+    } catch (const std::runtime_error& error) {
+      if (device == Device::kGpu) fail("-device gpu needs a GPU that it can use: ", error.what());
+      why = text(": ", error.what());
+    }
+  }
+  log_choice(names.empty() ? text("CPU (", cpu::description(), ")", why) : text("GPU (", names, ")"), log);
+  if (names.empty()) on_cpu();
+}
+
+std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
+                                 const Log& log) {
+  core_seconds /= team::size();
+  std::vector<Engine> engines;
+  const auto on_gpus = [&](const std::vector<int>& devices) {
+    // Each further GPU must save more than it takes to start.
+    const double worthwhile = std::sqrt(greater(core_seconds / kCoresPerGpu / kGpuStartSeconds, 1.0));
+    std::vector<int> used;
+    for (const int index : devices) {
+      if (double(used.size() + 1) > worthwhile) break;
+      try {
+        // Two, so that one's transfers overlap the other's kernels.
+        engines.insert(engines.end(), {make.gpu(index), make.gpu(index)});
+        used.push_back(index);
+      } catch (const std::runtime_error&) {
+        if (used.empty() && index == devices.back()) throw;
+      }
+    }
+    return used;
+  };
+  on_device(
+      device, core_seconds, log, [&] { engines = {make.cpu()}; }, on_gpus);
+  return engines;
+}
+
+}  // namespace nephos

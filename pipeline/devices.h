@@ -1,0 +1,34 @@
+// Decides between the CPU and the GPUs.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/pnn/model.h"
+#include "geo/log.h"
+#include "pipeline/raster/operation.h"
+
+namespace nephos {
+
+enum class Device { kAuto, kCpu, kGpu };
+
+// Roughly how long one CPU core takes for a pixel, in seconds.
+double cpu_cost(const Recipe& recipe);
+double cpu_cost(const Model& model);
+
+// Runs one of the two for a job that would take one core `core_seconds` on this rank; the log says which, and
+// why. `on_gpu` is told which devices fall to this rank and returns those that it used. If it fails, `auto`
+// falls back to the CPU.
+void on_device(Device device, double core_seconds, const Log& log, const std::function<void()>& on_cpu,
+               const std::function<std::vector<int>(const std::vector<int>&)>& on_gpu);
+
+struct EngineMakers {
+  std::function<Engine()> cpu;
+  std::function<Engine(int device)> gpu;
+};
+
+// `core_seconds` is for the whole job here, of which each rank has a share.
+std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
+                                 const Log& log);
+
+}  // namespace nephos

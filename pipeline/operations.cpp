@@ -1,0 +1,155 @@
+#include "pipeline/operations.h"
+
+#include <numeric>
+
+#include "core/cpu_backend.h"
+#include "core/majority.h"
+#include "core/text.h"
+#include "gpu/backend.h"
+#include "pipeline/mpi/class_split.h"
+#include "pipeline/mpi/team.h"
+
+namespace nephos {
+namespace {
+
+std::map<std::string, std::string> recipe_metadata(const Recipe& recipe) {
+  std::map<std::string, std::string> items{{"NEPHOS_LEVELS", text(recipe.levels)}};
+  std::string& features = items["NEPHOS_FEATURES"];
+  for (const Feature& feature : recipe.features)
+    features += text(features.empty() ? "" : " ", feature.name());
+  for (const auto& [band, range] : recipe.ranges) {
+    items[text("NEPHOS_RANGE_B", band)] = text(exact_text(range.low), " ", exact_text(range.high));
+  }
+  return items;
+}
+
+std::unique_ptr<Classifier> classifier_of_share(const Model& share, double pixels, Device device,
+                                                const Log& log) {
+  std::unique_ptr<Classifier> made;
+  const bool idle = share.classes.empty();
+  on_device(
+      idle ? Device::kCpu : device, pixels * cpu_cost(share), log,
+      [&] { made = idle ? nullptr : cpu::make_classifier(share); },
+      [&](const std::vector<int>& devices) {
+        made = gpu::make_classifier(share, {}, {.device = devices.front()});
+        return std::vector{devices.front()};
+      });
+  return made;
+}
+
+Engine engine_of(std::shared_ptr<Extractor> extractor) {
+  return [extractor = std::move(extractor)](const Block& block, const Grid& grid,
+                                            std::span<void* const> layers) {
+    extractor->extract(block, grid, static_cast<float*>(layers[0]));
+  };
+}
+
+Engine engine_of(std::shared_ptr<Classifier> classifier) {
+  return [classifier = std::move(classifier)](const Block& block, const Grid& grid,
+                                              std::span<void* const> layers) {
+    std::vector<uint16_t> unwanted(layers[kClassesLayer] ? 0 : grid.size());
+    classifier->classify(
+        block, grid.extent(),
+        {layers[kClassesLayer] ? static_cast<uint16_t*>(layers[kClassesLayer]) : unwanted.data(),
+         static_cast<float*>(layers[kConfidenceLayer]), static_cast<float*>(layers[kProbabilitiesLayer])});
+  };
+}
+
+// Classifies a margin too, so that the filter does not depend on the blocks.
+Engine with_majority(Engine classify, const MapOptions& options, const std::vector<Layer>& layers) {
+  if (options.majority == 0) return classify;
+  return [=, buffers = std::vector<std::vector<std::byte>>(layers.size())](
+             const Block& block, const Grid& grid, std::span<void* const> out) mutable {
+    const Rect rect = grid.extent(),
+               wider = rect.padded({options.majority, options.majority}).cropped(block.rect);
+    std::vector<void*> unfiltered(out.size());
+    for (size_t i = 0; i < out.size(); ++i) {
+      buffers[i].resize(out[i] ? wider.area() * layers[i].bytes_per_pixel() : 0);
+      unfiltered[i] = out[i] ? buffers[i].data() : nullptr;
+    }
+    classify(block, Grid::of(wider), unfiltered);
+    if (out[kClassesLayer]) {
+      majority_filter(static_cast<uint16_t*>(unfiltered[kClassesLayer]), wider, options.majority,
+                      uint16_t(layers[kClassesLayer].nodata), rect,
+                      static_cast<uint16_t*>(out[kClassesLayer]));
+    }
+    for (const size_t i : {kConfidenceLayer, kProbabilitiesLayer}) {
+      for (size_t row = 0; out[i] && row < layers[i].band_names.size() * rect.rows; ++row) {
+        const float* from = static_cast<float*>(unfiltered[i]) + row / rect.rows * wider.area();
+        std::copy_n(from + wider.index(rect.x, rect.y + int(row % rect.rows)), rect.cols,
+                    static_cast<float*>(out[i]) + row * rect.cols);
+      }
+    }
+  };
+}
+
+}  // namespace
+
+Operation copy_operation(const Layer& layer) {
+  std::vector<int> bands(layer.band_names.size());
+  std::iota(bands.begin(), bands.end(), 1);
+  const auto copy = [](const Block& block, const Grid& /*grid*/, std::span<void* const> layers) {
+    auto* to = static_cast<float*>(layers[0]);
+    for (const auto& [number, band] : block.bands)
+      to = std::ranges::copy(std::get<std::vector<float>>(band.stored), to).out;
+  };
+  return {bands, {}, 1, {layer}, {copy}};
+}
+
+Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device,
+                            const Log& log) {
+  Layer features;
+  for (const Feature& feature : recipe.features) features.band_names.push_back(feature.name());
+  features.metadata = recipe_metadata(recipe);
+  features.metadata["NEPHOS_STEP"] = text(step);
+  Operation operation{recipe.bands(), recipe.reach(), step, {features}, {}};
+  const auto samples = double(operation.grid(source.bounds).size());
+  if (samples == 0) fail("-step ", step, " leaves no pixel of ", source.name);
+
+  // No GPU helps while the CPU keeps up with the disk, at about 3 ns a value.
+  const double writing = 3e-9 * double(recipe.features.size()) * cpu::thread_count();
+  operation.engines =
+      make_engines(device, samples * (step * cpu_cost(recipe) - writing),
+                   {[&] { return engine_of(cpu::make_extractor(recipe)); },
+                    [&](int index) { return engine_of(gpu::make_extractor(recipe, {.device = index})); }},
+                   log);
+  return operation;
+}
+
+Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device,
+                             const Log& log) {
+  Layer classes{{"class"}, {}, double(model.nodata_code()), recipe_metadata(model.recipe)}, probabilities;
+  for (const PatternClass& each : model.classes) {
+    classes.legend.push_back({each.code, each.name, each.colour});
+    probabilities.band_names.push_back(each.name);
+  }
+  if (options.rejection.active()) {
+    int code = model.classes.back().code + 1;
+    code += code == model.nodata_code();
+    if (code > kMaxClassCode) fail("No code is left above the model's for the unknown class");
+    options.rejection.code = code;
+    classes.legend.push_back({code, "Unknown", {0, 0, 0}});
+  }
+  const std::vector<Layer> layers{classes, {{"confidence"}, {}, NAN, {}}, probabilities};
+  const auto engine = [&](std::unique_ptr<Classifier> classifier) {
+    return with_majority(engine_of(std::move(classifier)), options, layers);
+  };
+  const Radius reach = model.recipe.reach();
+  Operation operation{
+      model.recipe.bands(), {reach.x + options.majority, reach.y + options.majority}, 1, layers, {}};
+  operation.all_ranks_together = options.split_classes && team::size() > 1;
+  if (operation.all_ranks_together) {
+    operation.engines = {engine(make_class_split(model, options.rejection, [&](const Model& share) {
+      return classifier_of_share(share, pixels, device, log);
+    }))};
+    return operation;
+  }
+  operation.engines = make_engines(
+      device, pixels * cpu_cost(model),
+      {[&] { return engine(cpu::make_classifier(model, options.rejection)); },
+       [&](int index) { return engine(gpu::make_classifier(model, options.rejection, {.device = index})); }},
+      log);
+  return operation;
+}
+
+}  // namespace nephos

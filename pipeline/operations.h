@@ -1,0 +1,27 @@
+// Texture and classification as operations on images.
+#pragma once
+
+#include "core/pnn/network.h"
+#include "geo/scene/source.h"
+#include "pipeline/devices.h"
+
+namespace nephos {
+
+// For a source whose bands are floats already.
+Operation copy_operation(const Layer& layer);
+
+Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device,
+                            const Log& log);
+
+enum ClassifyLayer { kClassesLayer, kConfidenceLayer, kProbabilitiesLayer };
+struct MapOptions {
+  static constexpr int kMaxMajority = 15;
+  Rejection rejection;         // its code is chosen here: one above the model's highest
+  int majority = 0;            // the radius of a majority filter on the labels
+  bool split_classes = false;  // among the ranks, in place of the rows
+};
+// `pixels` is the size of the whole job.
+Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device,
+                             const Log& log);
+
+}  // namespace nephos

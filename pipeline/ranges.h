@@ -1,0 +1,27 @@
+// The span of a band's values that the grey levels divide.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/texture/auto_range.h"
+#include "geo/scene/source.h"
+
+namespace nephos {
+
+// The ends that the user has fixed.
+struct RangeChoice {
+  std::optional<double> low, high;
+
+  bool complete() const { return low && high; }
+  // `automatic` is nothing where the band has no valid pixel.
+  Range resolve(std::optional<Range> automatic, int band) const;
+};
+
+// Over the whole source, whichever rank reads which strip.
+std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::vector<int>& bands);
+
+// Sets the recipe's ranges, reading the whole source unless `choice` is complete.
+void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice);
+
+}  // namespace nephos

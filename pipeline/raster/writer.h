@@ -1,0 +1,22 @@
+// Streams an operation from a source into files. Every rank reads and computes, and the leader writes.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "geo/output/sink.h"
+#include "geo/scene/source.h"
+#include "pipeline/raster/operation.h"
+
+namespace nephos {
+
+// Called with the fraction done, on any thread but never on two at once. It may throw to cancel.
+using Progress = std::function<void(double)>;
+
+// `targets` has an entry for each layer. The files appear only if all succeed.
+void write_rasters(const Operation& operation, Source& source,
+                   const std::vector<std::optional<Target>>& targets, size_t memory,
+                   const Progress& progress);
+
+}  // namespace nephos

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/ranges.h"
+
+namespace nephos {
+
+// The texture options as given. An empty list was not given.
+struct TextureChoices {
+  std::vector<std::string> features;
+  std::vector<int> bands;
+  std::vector<Radius> radii;
+  std::vector<Directions> directions;
+  std::optional<int> levels;
+  RangeChoice range;
+
+  // With the defaults for all that was not given, and no ranges yet.
+  Recipe recipe() const;
+};
+
+}  // namespace nephos
