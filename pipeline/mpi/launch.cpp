@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "core/text.h"
@@ -19,6 +22,43 @@ std::optional<int> number_in(const char* name) {
   return value ? parse_number<int>(value) : std::nullopt;
 }
 
+// In the shell of `srun --pty`, a command runs once however many tasks the step has. Steps started from that
+// shell inherit SLURM_PTY_PORT, and no variable tells them apart. But the shell alone leads a session of its
+// own: slurmstepd calls login_tty() for task 0 of a step with --pty, and for no other.
+bool is_in_interactive_shell() {
+  if (!is_set("SLURM_PTY_PORT") || number_in("SLURM_PROCID").value_or(0) != 0) return false;
+  const pid_t task = number_in("SLURM_TASK_PID").value_or(-1), session = getsid(task);
+  if (session < 0) return isatty(STDIN_FILENO);  // A container may hide the task.
+  return session == task && task != getpid();
+}
+
+// Its hardware threads count as one.
+bool has_one_core() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::set<std::string> cores;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (!CPU_ISSET(cpu, &allowed)) continue;
+    std::string siblings = text(cpu);
+    std::ifstream(text("/sys/devices/system/cpu/cpu", cpu, "/topology/thread_siblings_list")) >> siblings;
+    cores.insert(siblings);
+  }
+  return cores.size() == 1;
+}
+
+bool is_bound_by_default(const Launch& launch) {
+  for (char** variable = environ; *variable; ++variable) {
+    if (asks_for_placement(*variable)) return false;
+  }
+  if (!is_set("PRTE_LAUNCHED")) return launch.copies <= 2 && is_set("OMPI_MCA_orte_bound_at_launch");
+  // Open MPI 5 binds any number of ranks, and does not pass its options on as variables.
+  std::ifstream command(text("/proc/", getppid(), "/cmdline"));
+  for (std::string word; std::getline(command, word, '\0');) {
+    if (asks_for_placement(word)) return false;
+  }
+  return has_one_core();
+}
+
 }  // namespace
 
 Launch Launch::from_environment() {
@@ -28,19 +68,25 @@ Launch Launch::from_environment() {
             number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == copies};
   if (const auto copies = number_in("PMI_SIZE"))  // MPICH, Intel MPI, MVAPICH
     return {number_in("PMI_RANK").value_or(0), *copies, false};
-  // In the shell of `srun --pty`, a command runs once however many tasks the step has.
-  if (const auto copies = number_in("SLURM_STEP_NUM_TASKS"); copies && !is_set("SLURM_PTY_PORT"))
+  if (const auto copies = number_in("SLURM_STEP_NUM_TASKS"); copies && !is_in_interactive_shell())
     return {number_in("SLURM_PROCID").value_or(0), *copies, is_set("PMIX_RANK")};
   return {};
 }
 
+bool asks_for_placement(std::string_view word) {
+  constexpr std::array kOptions{"-bind-to",       "-bindto",        "-bind-to-core", "-map-by",
+                                "-mapby",         "-bycore",        "-cpu-set",      "-cpu-list",
+                                "-cpus-per-proc", "-cpus-per-rank", "-rankfile"};
+  constexpr std::array kParameters{"_binding_policy", "_mapping_policy", "_cpu_list", "_cpu_set",
+                                   "_rankfile",       "bindto",          "mapby"};
+  const std::string_view name = word.substr(0, word.find('='));
+  const auto ends_it = [&](const char* ending) { return name.ends_with(ending); };
+  return name.starts_with('-') ? std::ranges::any_of(kOptions, ends_it)
+                               : std::ranges::any_of(kParameters, ends_it);
+}
+
 void undo_default_binding(const Launch& launch) {
-  constexpr std::array kPlacements{"OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_cpu_list",
-                                   "OMPI_MCA_hwloc_base_cpu_set", "OMPI_MCA_rmaps_base_mapping_policy",
-                                   "OMPI_MCA_orte_rankfile"};
-  if (!launch.by_open_mpi || launch.copies > 2 || !is_set("OMPI_MCA_orte_bound_at_launch") ||
-      std::ranges::any_of(kPlacements, is_set))
-    return;
+  if (!launch.by_open_mpi || !is_bound_by_default(launch)) return;
   if (cpu_set_t cores; sched_getaffinity(getppid(), sizeof cores, &cores) == 0)
     sched_setaffinity(0, sizeof cores, &cores);
 }

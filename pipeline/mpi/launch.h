@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace nephos {
@@ -22,8 +23,10 @@ struct Place {
   int rank = 0, size = 1;
 };
 
-// Unless told otherwise, mpirun binds each of one or two ranks to a single core. This frees the process to
-// use what mpirun itself may.
+// Whether a word of mpirun's command line, or a variable as NAME=VALUE, chooses the ranks' cores.
+bool asks_for_placement(std::string_view word);
+// Unless told otherwise, mpirun binds a rank to a single core: each of one or two in Open MPI 4, and every
+// one in 5. This frees the process to use what mpirun itself may.
 void undo_default_binding(const Launch& launch);
 
 // How many cores fall to one of a host's ranks, at least one, if each core goes to a rank that may use it.
