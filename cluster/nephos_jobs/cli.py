@@ -53,7 +53,7 @@ def _run(client: Client, given: Namespace) -> int:
         case "serve":
             from .web.server import serve  # only this needs Flask
 
-            serve(client, given.host, given.port, lambda url: _announce(url, given.json))
+            serve(client, given.host, given.port, lambda url, token: _announce(url, token, given.json))
         case _:
             _control(client, given)
     return 0
@@ -77,8 +77,8 @@ def _control(client: Client, given: Namespace) -> None:
     print(json.dumps(job.summary()) if given.json else _headline(job))
 
 
-def _announce(url: str, as_json: bool) -> None:
-    print(json.dumps({"url": url}) if as_json else f"Serving {url}", flush=True)
+def _announce(url: str, token: str, as_json: bool) -> None:
+    print(json.dumps({"url": url, "token": token}) if as_json else f"Serving {url}", flush=True)
 
 
 def _headline(job: JobStatus) -> str:

@@ -9,6 +9,7 @@ import urllib.error
 import urllib.request
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,7 @@ MARKUP = "<img src=x onerror=\"document.title='hacked'\">{{7*7}}"
 def server():
     with subprocess.Popen([LAUNCHER, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE) as process:
         try:
-            yield json.loads(process.stdout.readline())["url"], process
+            yield json.loads(process.stdout.readline()), process
         finally:
             process.terminate()
 
@@ -43,6 +44,12 @@ def fetch(url, **request):
             return response.status, response.read()
     except urllib.error.HTTPError as error:
         return error.code, error.read()
+
+
+def visitor(client):
+    page = create_app(Monitor(client), "secret").test_client()
+    page.get("/?token=secret")
+    return page
 
 
 def pixels(png):
@@ -89,8 +96,8 @@ def test_the_page_follows_a_job_in_chromium(client, browser):
     job = submit(["a", MARKUP, "b"], "--name", MARKUP, "--cpus", 2)
     starts(3)
 
-    with server() as (url, process):
-        browser.get(url)
+    with server() as (printed, process):
+        browser.get(printed["url"])
         assert of("#queue a") == [MARKUP]
         assert "1 of 3 done, 1 running, 1 failed" in of("#queue")[0]
         assert node.name in of("#nodes")[0]
@@ -122,24 +129,42 @@ def test_the_page_follows_a_job_in_chromium(client, browser):
 
 def test_the_server_gives_json_on_loopback_and_only_reads(client):
     job = finish(client, submit("a", application="ClassifyPNN")).id
-    with server() as (url, process):
-        assert json.loads(fetch(f"{url}/api/jobs/{job}")[1]) == as_json("status", job)
-        assert json.loads(fetch(f"{url}/api/jobs")[1]) == as_json("status")
-        assert [json.loads(fetch(f"{url}/api/jobs/{job}/logs/0")[1])] == as_json("logs", job)
-        (sample, *_) = until(lambda: json.loads(fetch(f"{url}/api/nodes")[1])[0]["history"])
+    with server() as (printed, process):
+        url, token = printed["url"].split("/?token=")
+        assert token == printed["token"]
+        assert token not in " ".join(psutil.Process(process.pid).cmdline())
+        assert not any(path.is_file() and token.encode() in path.read_bytes() for path in Path().rglob("*"))
+        assert fetch(url)[0] == 403
+        get = partial(fetch, headers={"Authorization": f"token {token}"})
+        assert json.loads(get(f"{url}/api/jobs/{job}")[1]) == as_json("status", job)
+        assert json.loads(get(f"{url}/api/jobs")[1]) == as_json("status")
+        assert [json.loads(get(f"{url}/api/jobs/{job}/logs/0")[1])] == as_json("logs", job)
+        (sample, *_) = until(lambda: json.loads(get(f"{url}/api/nodes")[1])[0]["history"])
         assert 0 < sample["memory_load"] < 1
         listening = [
             each.laddr.ip for each in psutil.Process(process.pid).connections() if each.status == "LISTEN"
         ]
         assert listening == ["127.0.0.1"]
-        assert fetch(f"{url}/api/jobs/{job}", method="DELETE")[0] == 405
-        assert fetch(url, headers={"Host": "localhost.example"})[0] == 403
+        assert get(f"{url}/api/jobs/{job}", method="DELETE")[0] == 405
+        assert fetch(printed["url"], headers={"Host": "localhost.example"})[0] == 403
         assert "Cannot listen" in refusal("serve", "--port", url.rpartition(":")[2])
+
+
+def test_every_address_needs_the_token_or_the_cookie_that_it_gives(client):
+    job = finish(client, submit("a", application="ClassifyPNN")).id
+    app = create_app(Monitor(client), "secret")
+    parts = {"job_id": job, "batch": 0, "task_id": 0, "filename": "page.css"}
+    addresses = [rule.build(parts, append_unknown=False)[1] for rule in app.url_map.iter_rules()]
+    page = app.test_client()
+    for query in ("", "?token=", "?token=secre", "?token=sécret"):
+        assert {page.get(address + query).status_code for address in addresses} == {403}
+    assert "HttpOnly" in page.get("/?token=secret").headers["Set-Cookie"]
+    assert {page.get(address).status_code for address in addresses} == {200}
 
 
 def test_no_file_outside_a_jobs_own_is_served(client):
     job = finish(client, submit("ab", application="ClassifyPNN")).id
-    page = create_app(Monitor(client)).test_client()
+    page = visitor(client)
     assert page.get(f"/jobs/{job}/thumbnails/0.png").status_code == 200
     os.remove("maps/a.tif")
     os.symlink("../scenes/c.tif", "maps/a.tif")
@@ -175,6 +200,6 @@ def test_a_long_job_comes_in_pages_whatever_its_files_are_called(client):
     for number in range(60):
         os.link("scenes/a.tif", os.fsdecode(b"many/%02d\xe9.tif" % number))
     job = client.submit(Description([Step("Gate", ["-model", "model.json"])], ["many"], "maps"))
-    page = create_app(Monitor(client)).test_client().get(f"/jobs/{job}?page=2").text
+    page = visitor(client).get(f"/jobs/{job}?page=2").text
     assert "page 2 of 2" in page
     assert [rf"{number}\udce9" in page for number in (49, 50, 59)] == [False, True, True]

@@ -16,6 +16,7 @@ from .. import wording
 from ..errors import JobError
 from ..history import KEPT_SECONDS, SAMPLE_SECONDS, History, Sample
 from ..status import TaskStatus
+from .access import require_token
 from .monitor import Monitor
 from .thumbnails import EXTENSIONS, thumbnail
 
@@ -24,10 +25,11 @@ LOG_BYTES = 256_000
 _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 
 
-def create_app(monitor: Monitor, only_loopback: bool = True) -> Flask:
+def create_app(monitor: Monitor, token: str, only_loopback: bool = True) -> Flask:
     app, client = Flask(__name__), monitor.client
     app.jinja_options = {"finalize": _encodable, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(wording=wording, trace=_trace, picture_of=_picture_of)
+    require_token(app, token)
 
     @app.before_request
     def refuse_other_names() -> None:

@@ -2,6 +2,7 @@
 
 import ipaddress
 import logging
+import secrets
 import socket
 import sqlite3
 import threading
@@ -18,7 +19,8 @@ from .app import create_app
 from .monitor import Monitor
 
 
-def serve(client: Client, host: str, port: int, announce: Callable[[str], None]) -> None:
+def serve(client: Client, host: str, port: int, announce: Callable[[str, str], None]) -> None:
+    """`announce` gets the address to open, and the token in it."""
     require_integer("--port", port, 0, 65535)
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
@@ -29,8 +31,9 @@ def serve(client: Client, host: str, port: int, announce: Callable[[str], None])
     monitor = Monitor(client)
     threading.Thread(target=_record_load, args=[monitor], daemon=True).start()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page of thumbnails always queues
-    app = create_app(monitor, only_loopback=ipaddress.ip_address(host).is_loopback)
-    announce(f"http://{f'[{host}]' if ':' in host else host}:{port}")
+    token = secrets.token_hex(24)
+    app = create_app(monitor, token, only_loopback=ipaddress.ip_address(host).is_loopback)
+    announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/?token={token}", token)
     waitress.serve(app, sockets=[listener], max_request_body_size=1024)
 
 
