@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 from jobs_support import (
+    GATE,
     LAUNCHER,
     as_json,
     assert_direct_maps,
@@ -241,3 +242,12 @@ def test_two_jobs_at_once_on_one_output_leave_it_whole(client):
     open_gate()
     finish(client, *twins)
     assert_direct_maps("a")
+
+
+def test_a_task_gets_slurms_settings_but_not_the_submitters_allocation(client):
+    Path("bin/otbcli_Gate").write_text(
+        GATE.replace("$NOTE", "$SLURM_CONF$SLURM_PTY_PORT$SLURM_STEP_NUM_TASKS")
+    )
+    open_gate()
+    finish(client, submit("a", SLURM_CONF="site.conf", SLURM_PTY_PORT="40405", SLURM_STEP_NUM_TASKS="4"))
+    assert [start["note"] for start in starts()] == ["site.conf"]

@@ -100,6 +100,13 @@ class TestPriority:
         assert "2 ranks" in client.log(job.id, 0)
         assert_direct_maps("a")
 
+    def test_an_mpi_run_is_not_confused_by_the_allocation_that_submits_it(self, client):
+        inherited = {"SLURM_MEM_PER_CPU": "100", "SLURM_PTY_PORT": "40405", "SLURM_NTASKS_PER_NODE": "8"}
+        options = ["--ranks", 2, "--memory", "1G", "--slurm=--nodelist=gpu1"]
+        job = finish(client, submit("a", *options, application="ClassifyPNN", **inherited))
+        assert "2 ranks" in client.log(job.id, 0)
+        assert_direct_maps("a")
+
     def test_a_bad_scene_fails_only_itself_and_can_be_retried(self, client, archive):
         os.truncate("scenes/b.tif", 3)
         job = submit("abc", "--batch", 2, "--name", "a|b\n$(x) %j", application="ClassifyPNN")
@@ -294,3 +301,20 @@ def test_without_an_answer_from_slurm_a_job_is_unknown_rather_than_failed(client
         Path("bin", name).chmod(0o755)
     job = client.wait(submit("a"), timeout=0.1)
     assert (job.state, job.reason) == ("unknown", "Unable to contact slurm controller")
+
+
+@pytest.mark.parametrize(
+    ("resources", "gpus"),
+    [
+        ("gpu:4(S:0-1)", 4),
+        ("gpu:a100:2(S:0),gpu:1g.5gb:7(S:1),mps:400", 9),
+        ("gpu:(null):3(IDX:0,2-3),shard:gpu:8", 3),
+        ("gpu:2080:0(IDX:N/A)", 0),
+        ("gpu", 1),
+        ("(null)", 0),
+    ],
+)
+def test_gpus_are_counted_as_sinfo_lists_them(monkeypatch, resources, gpus):
+    monkeypatch.setattr(slurm, "_slurm", lambda *_: f"n1|idle|0/8/0/8|0.1|4000|2000|{resources}|{resources}|")
+    (node,) = slurm.SlurmEngine().nodes()
+    assert (node.gpus, node.gpus_allocated) == (gpus, gpus)

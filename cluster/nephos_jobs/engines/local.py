@@ -2,11 +2,10 @@
 
 import fcntl
 import json
-import os
 import socket
 import sqlite3
 import subprocess
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple
@@ -19,6 +18,7 @@ from ..processes import python_command
 from ..storage import transaction
 from ..tasks import Batch
 from . import Entry, Node, machine
+from .environment import submitters_variables
 from .needs import needs_of
 
 FORMAT = 1
@@ -66,9 +66,9 @@ class LocalEngine:
         asked, cores, gpus = job.description, machine.cores(), machine.gpus()
         if asked.slurm:
             raise JobError("Options for Slurm need --engine slurm")
-        first_wave = sum(batch.wave == batches[0].wave for batch in batches)
-        needs = astuple(needs_of(asked, first_wave, cores, machine.megabytes(), len(gpus)))
-        context = (cores, ",".join(gpus), json.dumps(dict(os.environ)))
+        widest_wave = max(Counter(batch.wave for batch in batches).values())
+        needs = astuple(needs_of(asked, widest_wave, cores, machine.megabytes(), len(gpus)))
+        context = (cores, ",".join(gpus), json.dumps(submitters_variables()))
         with self.queue() as queue:
             queue.execute(
                 "INSERT OR IGNORE INTO jobs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

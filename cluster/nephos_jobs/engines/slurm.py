@@ -16,6 +16,7 @@ from ..processes import python_command
 from ..tasks import Batch
 from ..worker import MOST_TRIES, Worker, thread_variables
 from . import UNFINISHED, Entry, Node, State
+from .environment import submitters_variables
 
 ARRAY_SIZE = 1000  # within Slurm's default MaxArraySize
 NICE_PER_PRIORITY = -100
@@ -167,9 +168,7 @@ def _node(line: str) -> Node:
         each.strip() for each in line.split("|")[:8]
     )
     allocated, *_, cpus = map(int, cpu_states.split("/"))
-    gpus, gpus_used = (
-        sum(map(int, re.findall(r"\bgpu:(?:[^:,]+:)?(\d+)", each))) for each in (gres, gres_used)
-    )
+    gpus, gpus_used = _gpus(gres), _gpus(gres_used)
     answers = not state.startswith(("down", "unknown", "future")) and not state.endswith(("*", "~"))
     return Node(
         name=name,
@@ -186,8 +185,16 @@ def _node(line: str) -> Node:
     )
 
 
+def _gpus(resources: str) -> int:
+    """In a list of NAME[:TYPE][:COUNT], each of which may name sockets or devices in brackets."""
+    entries = (each.split(":") for each in re.sub(r"\(.*?\)", "", resources).split(","))
+    return sum(int(fields[-1]) if fields[-1].isdecimal() else 1 for fields in entries if fields[0] == "gpu")
+
+
 def _slurm(*words: str, script: str = "") -> str:
-    environment = {key: value for key, value in os.environ.items() if not key.startswith(_NOT_PASSED_ON)}
+    environment = {
+        key: value for key, value in submitters_variables().items() if not key.startswith(_NOT_PASSED_ON)
+    }
     try:
         done = subprocess.run(
             words, input=script, env=environment, capture_output=True, errors="surrogateescape"
