@@ -91,7 +91,13 @@ def _parser() -> argparse.ArgumentParser:
     submit.epilog, submit.formatter_class = _EXAMPLE, argparse.RawDescriptionHelpFormatter
     add = submit.add_argument
     add("application", help="an OTB application, or a description's .json file")
-    add("--inputs", nargs="+", action="extend", metavar="PATH", help="files, folders or quoted patterns")
+    add(
+        "--inputs",
+        nargs="+",
+        action="extend",
+        metavar="PATH",
+        help="files, products, folders or quoted patterns",
+    )
     add("--out-dir", metavar="FOLDER")
     add("--name")
     add("--priority", type=int, metavar="N", help="from -100 to 100; higher runs first (default: 0)")

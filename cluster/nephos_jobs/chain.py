@@ -1,5 +1,6 @@
 """A description's steps, checked and completed, as the commands for any one scene."""
 
+import itertools
 import os
 import re
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from .tasks import SCRATCH, Command, Staged, Word
 
 _KEY = re.compile(r"-[a-z][\w.]*")
 _PLACEHOLDER = re.compile(r"\{(input|scene|name|out)\}")
-_EXTENSIONS = {"ConvexHulls": ".gpkg", "TrainPNN": ".json"}
+_EXTENSIONS = {"ConvexHulls": ".gpkg", "StackBands": ".vrt", "TrainPNN": ".json"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Chain:
             _link(step, description.directory, first=number == 1, last=number == last)
             for number, step in enumerate(description.steps, 1)
         ]
+        for earlier, later in itertools.pairwise(self.links):
+            _check_sources_stay(earlier, later)
 
     def commands(self, name: str, scenes: Sequence[str]) -> list[Command]:
         """`name` is that of the outputs."""
@@ -93,6 +96,17 @@ def _link(step: Step, directory: str, first: bool, last: bool) -> Link:
         parameters = {**parameters, result: ["{out}" + _extension(application, result)]}
     parameters.setdefault("progress", ["0"])
     return Link(application, parameters, result)
+
+
+def _check_sources_stay(earlier: Link, later: Link) -> None:
+    """A stack holds no pixels, only the names of its inputs."""
+    is_kept_stack = later.application.name == "StackBands" and later.result in later.parameters
+    takes_input = any("{input}" in word for words in later.parameters.values() for word in words)
+    if is_kept_stack and takes_input and earlier.result not in earlier.parameters:
+        raise JobError(
+            f"StackBands refers to the output of {earlier.application.name}, so name that to keep it, "
+            f"as in -{earlier.result} '{{out}}_1.tif'"
+        )
 
 
 def _by_key(application: Application, words: Sequence[str]) -> dict[str, list[str]]:

@@ -1,5 +1,8 @@
 """Applications write in a staging folder, and so cannot see what else their output would destroy."""
 
+import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +14,22 @@ _ADVICE = "choose another output folder, or delete this file first"
 def require_replaceable(old: Path, new: Path) -> None:
     if not old.is_file():
         return
+    if not old.stat().st_mode & 0o222:  # A rename would replace it all the same, and root may write anything.
+        raise PermissionError(f"{old} is write-protected: {_ADVICE}")
     is_database = old.suffix.lower() in (".gpkg", ".sqlite", ".db")
     if is_database and (others := _layers(old) - _layers(new) - _REPLACEABLE):
         raise FileExistsError(f"Writing {old} would destroy its layer '{min(others)}': {_ADVICE}")
     # ConvexHulls makes these names up, so the user did not choose to replace them.
     if old.stem.endswith(("_lines", "_points")) and _holds_hulls(new) and not _holds_hulls(old):
         raise FileExistsError(f"Some hulls would go to {old}, which holds something else: {_ADVICE}")
+
+
+def keep_permissions(old: Path, new: Path) -> None:
+    if old.is_file():
+        with suppress(PermissionError):  # only to a group that the user is in
+            os.chown(new, -1, old.stat().st_gid)
+        with suppress(PermissionError):  # some file systems have no modes
+            shutil.copymode(old, new)
 
 
 def _open(file: Path, drivers: list[str]) -> Any:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .companions import is_companion, outdated_by
-from .replacing import require_replaceable
+from .replacing import keep_permissions, require_replaceable
 from .stamps import version
 from .tasks import SCRATCH, Command, Staged
 
@@ -31,17 +31,25 @@ class Staging:
         names = [str(path.relative_to(self.folder)) for path in paths]
         for name in names:
             require_replaceable(self._out_folder / name, self.folder / name)
+            if name.lower().endswith(".vrt"):
+                self._point_to_published(self.folder / name)
+            keep_permissions(self._out_folder / name, self.folder / name)
         # Whoever sees a main file finds its companions too.
         names.sort(key=lambda name: (not is_companion(name), name))
         files = {name: version(self.folder / name) for name in names}
         for name in names:
-            for outdated in set(outdated_by(name)) - files.keys():
-                with suppress(FileNotFoundError):
-                    os.remove(self._out_folder / outdated)
+            for outdated in map(Path, outdated_by(str(self._out_folder / name))):
+                if str(outdated.relative_to(self._out_folder)) not in files:
+                    outdated.unlink(missing_ok=True)
         for name in names:
             (self._out_folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).replace(self._out_folder / name)
         return files
+
+    def _point_to_published(self, vrt: Path) -> None:
+        """It may name an earlier step's output, which is about to move."""
+        detour = os.fsencode(f"/{self.folder.relative_to(self._out_folder)}/")
+        vrt.write_bytes(vrt.read_bytes().replace(detour, b"/"))
 
     def clear(self) -> None:
         """In one step, so that an attempt that is still alive cannot publish half of what it wrote."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from . import products
 from .companions import main_files, outdated_by, possible_companions
 from .description import Description
 from .storage import read_json, write_json
@@ -98,8 +99,10 @@ class Stamps:
             self._read[word] = []  # a VRT may name itself
             name = word.partition("?")[0]
             path = os.path.join(self._directory, name)
+            if name and (of_product := products.files_of(Path(path))):
+                files = list(map(str, of_product))
             # A word may be the output folder's name by chance, as in `--out-dir gpu -- -device gpu`.
-            if name and os.path.isdir(path) and Path(path).resolve() != self._out_folder:
+            elif name and os.path.isdir(path) and Path(path).resolve() != self._out_folder:
                 files = sorted(entry.path for entry in os.scandir(path) if entry.is_file())
             else:
                 files = [path, *possible_companions(path)] if os.path.isfile(path) else []

@@ -193,6 +193,25 @@ def test_what_only_an_earlier_run_wrote_goes(client, options):
         assert sorted(glob.glob("*", root_dir="h")) == names
 
 
+def test_a_new_map_keeps_the_old_ones_permissions_unless_they_protect_it(client):
+    Path("maps").mkdir()
+    for name, mode in (("a", 0o640), ("b", 0o444)):
+        Path(f"maps/{name}.tif").write_text("old")
+        Path(f"maps/{name}.tif").chmod(mode)
+    a, b = client.wait(classify(client, "scenes/[ab].tif")).tasks
+    assert (a.state, os.stat("maps/a.tif").st_mode & 0o777) == ("done", 0o640)
+    assert "write-protected" in b.error
+    assert Path("maps/b.tif").read_text() == "old"
+
+
+def test_a_world_file_goes_with_its_map_but_not_if_it_may_be_another_images(client):
+    Path("maps").mkdir()
+    for name in ("a.tif", "a.tfw", "a.WLD", "b.tif", "b.tfw", "b.jpg", "b.wld"):
+        Path("maps", name).touch()
+    finish(client, classify(client, "scenes/[ab].tif"))
+    assert [name for name in os.listdir("maps") if "w" in name.lower()] == ["b.wld"]
+
+
 def test_a_new_map_does_not_keep_the_old_ones_overviews(client):
     Path("maps").mkdir()
     gdal.Open(shutil.copy("direct/b.tif", "maps/a.tif")).BuildOverviews("NEAREST", [2])
