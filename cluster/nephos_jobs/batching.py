@@ -47,17 +47,20 @@ def _identity(path: str) -> tuple[int, int] | None:
 
 
 def make_batches(description: Description, groups: Sequence[Sequence[Task]]) -> list[Batch]:
-    """No batch has tasks of two groups, or parts of two tasks. Parts come in an earlier wave."""
+    """No batch has tasks of two groups, or parts of two tasks. Parts and needs are in earlier waves."""
     waves: defaultdict[int, list[Sequence[Task]]] = defaultdict(list)
+    wave_of: dict[str, int] = {}
 
-    def add(tasks: Sequence[Task]) -> int:
+    def add(tasks: Sequence[Task]) -> None:
         by_wave = defaultdict(list)
         for task in tasks:
-            by_wave[add(task.parts) + 1 if task.parts else 0].append(task)
+            add(task.parts)
+            awaited = (wave_of[each.name] + 1 for each in (*task.needs, *task.parts))
+            wave_of[task.name] = max(awaited, default=0)
+            by_wave[wave_of[task.name]].append(task)
         for wave, members in by_wave.items():
             size = description.batch or _batch_size(len(members))
             waves[wave] += (members[start : start + size] for start in range(0, len(members), size))
-        return max(by_wave, default=0)
 
     for group in groups:
         add(group)

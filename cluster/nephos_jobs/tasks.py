@@ -31,6 +31,7 @@ class Task:
     inputs: Sequence[str]  # besides the files that are whole words of the commands
     commands: Sequence[Command]
     parts: Sequence["Task"] = ()  # which are done first, and whose outputs are removed afterwards
+    needs: Sequence["Task"] = ()  # of a part: earlier parts of the same task, whose outputs it reads
 
     @property
     def outputs(self) -> list[str]:
@@ -46,7 +47,8 @@ class Task:
             )
             for each in value["commands"]
         ]
-        return cls(value["name"], value["inputs"], commands, [cls.from_json(each) for each in value["parts"]])
+        parts, needs = ([cls.from_json(each) for each in value.get(key, ())] for key in ("parts", "needs"))
+        return cls(value["name"], value["inputs"], commands, parts, needs)
 
 
 @dataclass(frozen=True)

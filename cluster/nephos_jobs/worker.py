@@ -88,7 +88,7 @@ class Worker:
 
     def _require_parts(self, task: Task) -> None:
         stamps = Stamps(self._description)
-        for part in task.parts:
+        for part in (*task.needs, *task.parts):
             if stamps.current_outputs(part) is None:
                 raise TaskError(f"Its part '{part.name}' is not done, or is out of date")
 

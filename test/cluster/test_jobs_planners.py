@@ -3,6 +3,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from jobs_support import (
     assert_direct_maps,
@@ -16,7 +17,7 @@ from jobs_support import (
 )
 from nephos_jobs import Description, Step
 from osgeo import gdal
-from support import ROOT, load, run, three_textures, write
+from support import BIN, ROOT, load, run, three_textures, write
 
 
 def in_tiles(client, application, scene, *parameters):
@@ -59,9 +60,28 @@ def test_tiles_of_sampled_features_keep_a_swaths_control_points_and_no_data(clie
     corners = [gdal.GCP(x / 100, 50 - y / 100, 0, x, y) for x in (0, 300) for y in (0, 40)]
     swath.SetGCPs(corners, gdal.Open("scenes/a.tif").GetProjection())
     del swath
-    assert in_tiles(client, "TextureFeatures", "swath.tif", "-step", "3").total == 3
+    assert in_tiles(client, "TextureFeatures", "swath.tif", "-step", "3").total == 4
     run("TextureFeatures", "-in", "swath.tif", "-out", "whole.tif", "-step", 3)
     assert_same_image("out/swath.tif", "whole.tif")
+
+
+@pytest.mark.parametrize("given", [[], ["-range.bands", "2:-3.5:7"], ["-range.min", "-1"]])
+def test_a_mosaics_ranges_are_found_once_for_all_its_tiles(client, given):
+    rough = three_textures(rows=30)[:, 40:140].astype(np.float32) / 7
+    write("mosaic.tif", np.stack([rough, -rough / 3, 0 * rough + 5]))
+    parameters = [*given, "-bands", "1", "2", "3", "-features", "glcm.contrast"]
+    Path("bin/otbcli_TextureFeatures").write_text(
+        f'#!/bin/sh\necho "$@" >>calls\nexec "{BIN}/otbcli_TextureFeatures" "$@"\n'
+    )
+    Path("bin/otbcli_TextureFeatures").chmod(0o755)
+    in_tiles(client, "TextureFeatures", "mosaic.tif", *parameters)
+    _, survey, *tiles = Path("calls").read_text().splitlines()
+    assert "box=0:0:1:1" in survey
+    assert [len(re.findall(r" \d:\S+:", tile)) for tile in tiles] == [3, 3]
+    run("TextureFeatures", "-in", "mosaic.tif", "-out", "whole.tif", *parameters)
+    assert_same_image("out/mosaic.tif", "whole.tif")
+    assert os.listdir("out/.nephos-jobs") == ["stamps"]
+    assert in_tiles(client, "TextureFeatures", "mosaic.tif", *parameters).tasks[0].skipped
 
 
 def test_tiles_cover_an_output_that_is_larger_than_its_input(client):

@@ -1,10 +1,15 @@
 """For each mosaic, a task for each tile of the output, and one that merges them."""
 
 import hashlib
-from collections.abc import Iterator
+import itertools
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from osgeo import gdal
 
+from ..application import find_application
 from ..chain import Chain, Link
 from ..description import Description, require_integer
 from ..errors import JobError
@@ -37,7 +42,15 @@ def plan(description: Description, chain: Chain, scenes: list[Scene], tile: int 
         layout = hashlib.sha256(ascii((whole, across, down)).encode()).hexdigest()[:16]
         folder = f"{PRIVATE}/tiles-{layout}"
         outputs = [word for word in whole.words if isinstance(word, Staged)]
-        parts = []
+        surveys, words = [], whole.words
+        if _scans_for_ranges(link):
+            pixel = Staged(f"{folder}/ranges/pixel.tif", "?&box=0:0:1:1")
+            survey = Command([pixel if word in outputs else word for word in words])
+            surveys = [Task(f"{scene.name}: ranges", [scene.path], [survey])]
+            # By a pattern, as the tiles are named: a file that is later removed must not count as an input.
+            found = f"{description.out_folder}/{folder}/ranges/*.tif"
+            words = [*python_command("ranges"), found, *_without_ranges(words)]
+        parts = list(surveys)
         for y, height in down:
             for x, width in across:
                 boxed: dict[Word, Word] = {
@@ -46,8 +59,8 @@ def plan(description: Description, chain: Chain, scenes: list[Scene], tile: int 
                     )
                     for i, out in enumerate(outputs)
                 }
-                command = Command([boxed.get(word, word) for word in whole.words])
-                parts.append(Task(f"{scene.name} at {x},{y}", [scene.path], [command]))
+                command = Command([boxed.get(word, word) for word in words])
+                parts.append(Task(f"{scene.name} at {x},{y}", [scene.path], [command], needs=surveys))
         merges = [
             Command([*python_command("merge"), f"{description.out_folder}/{folder}/{i}/*.tif", out])
             for i, out in enumerate(outputs)
@@ -73,6 +86,20 @@ def _only_link(chain: Chain) -> Link:
     return link
 
 
+def _scans_for_ranges(link: Link) -> bool:
+    given = link.parameters.keys()
+    are_fixed = "model" in given or {"range.min", "range.max"} <= given
+    return link.application.name == "TextureFeatures" and not are_fixed
+
+
+def _without_ranges(words: Sequence[Word]) -> Sequence[Word]:
+    """The user's own are among those that the first run records."""
+    if "-range.bands" not in words:
+        return words
+    at = words.index("-range.bands")
+    return [*words[:at], *itertools.dropwhile(lambda word: not str(word).startswith("-"), words[at + 1 :])]
+
+
 def _sampling_step(link: Link) -> int:
     word = "".join(link.parameters.get("step", ["1"]))
     return require_integer("-step", int(word) if word.isdecimal() else word, 1)
@@ -80,8 +107,14 @@ def _sampling_step(link: Link) -> int:
 
 def _size(path: str) -> tuple[int, int]:
     gdal.UseExceptions()
-    dataset = gdal.Open(path)
-    return dataset.RasterXSize, dataset.RasterYSize
+    with suppress(RuntimeError):
+        if (dataset := gdal.Open(path)).RasterCount:
+            return dataset.RasterXSize, dataset.RasterYSize
+    with tempfile.TemporaryDirectory() as folder:  # Only the applications know a product's grid.
+        stack = [find_application("StackBands").launcher, "-il", path, "-out", f"{folder}/scene.vrt"]
+        subprocess.run(stack, stdin=subprocess.DEVNULL, capture_output=True)
+        dataset = gdal.Open(stack[-1])
+        return dataset.RasterXSize, dataset.RasterYSize
 
 
 def _spans(pixels: int, tile: int) -> list[tuple[int, int]]:
