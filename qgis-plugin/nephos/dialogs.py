@@ -17,6 +17,7 @@ from .roles import Role
 GRANULE_FILES = "Granules (*.hdf *.nc);;All files (*)"
 MODEL_FILES = "Nephos models (*.json)"
 TABLE_FILES = "Tables (*.csv *.xlsx *.ods);;All files (*)"
+VIRTUAL_FILES = "Virtual rasters (*.vrt)"
 
 
 @dataclass(frozen=True)
@@ -210,6 +211,16 @@ LAYOUTS: dict[str, dict[str, Any]] = {
             "interpolator": {"help": "How a pixel of the map gets its value."},
         },
     },
+    "StackBands": {
+        "title": "Stack bands",
+        "help": "Makes one scene of several rasters, such as bands, a DEM and NDVI, on any grids.\n"
+        "The result is a small file that refers to them, so they must stay where they are.",
+        "main": "il out",
+        "changes": {
+            "il": {"kind": "rasters"},
+            "out": {"kind": "raster output", "files": VIRTUAL_FILES},
+        },
+    },
     "TextureFeatures": {
         "title": "Texture features",
         "help": "Computes texture statistics in a window around every pixel: a named band for each.\n"
@@ -249,7 +260,12 @@ def _dialog(name: str, description: dict[str, Any]) -> Dialog:
     for each in given:
         if each.key not in main:
             parameters.append(replace(each, advanced=True))
-        if each.key in COMPANIONS and not each.hidden and COMPANIONS[each.key].key not in main:
+        if (
+            each.key in COMPANIONS
+            and each.kind != "rasters"
+            and not each.hidden
+            and COMPANIONS[each.key].key not in main
+        ):
             parameters.append(COMPANIONS[each.key])
     return Dialog(
         layout.get("title", name),
@@ -259,5 +275,7 @@ def _dialog(name: str, description: dict[str, Any]) -> Dialog:
 
 
 _DESCRIPTIONS = json.loads(Path(__file__).with_name("applications.json").read_text(encoding="utf-8"))
-APPLICATIONS = {name: _dialog(name, _DESCRIPTIONS[name]) for name in {**LAYOUTS, **_DESCRIPTIONS}}
+APPLICATIONS = {
+    name: _dialog(name, _DESCRIPTIONS[name]) for name in {**LAYOUTS, **_DESCRIPTIONS} if name in _DESCRIPTIONS
+}
 TRAIN, CLASSIFY, HULLS = (APPLICATIONS[name] for name in ("TrainPNN", "ClassifyPNN", "ConvexHulls"))

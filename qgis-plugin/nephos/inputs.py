@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsField,
     QgsFields,
+    QgsGeometry,
     QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
@@ -28,17 +30,19 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
+from . import installation, swaths
 from .failure import Failure
-from .process import check_cancel
+from .placement import Placement
+from .process import check_cancel, run
 
 FEATURES_BETWEEN_CHECKS = 500
 ANY_GEOMETRY = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
-Points = list[tuple[float, float]]
+LONGEST_EDGE = 16  # in pixels, of a shape that is carried to a swath's true ground, where straight edges bend
 
 
 def layer_of(value: Any, context: QgsProcessingContext) -> QgsMapLayer | str:
     """The layer that a value stands for. A file that is not open in QGIS is left to the application, which
-    reads more than QGIS would, such as a CSV file of coordinates."""
+    reads more than QGIS would, such as a CSV file of coordinates or a product's folder."""
     whole = not isinstance(value, QgsProcessingFeatureSourceDefinition)
     if not whole:
         value = value.source
@@ -48,15 +52,19 @@ def layer_of(value: Any, context: QgsProcessingContext) -> QgsMapLayer | str:
         value = value.valueAsString(context.expressionContext())[0]
     if isinstance(value, QgsMapLayer):
         return value
-    is_file = whole and os.path.isfile(value)
-    layer = QgsProcessingUtils.mapLayerFromString(str(value), context, not is_file)
-    if layer is not None:
-        return layer
-    return os.path.abspath(value) if is_file else str(value)
+    name = str(value)
+    is_file = whole and os.path.exists(name)
+    layer = swaths.layer_showing(name, context.project())
+    if layer is None:
+        layer = QgsProcessingUtils.mapLayerFromString(name, context, not is_file)
+    if layer is None or (layer.providerType() == "gdal" and layer.project() is None and name != layer.id()):
+        # Processing may have opened a raster on its own, which nobody has seen.
+        return os.path.abspath(name) if is_file else swaths.original(name)
+    return layer
 
 
 def uri_of(layer: QgsMapLayer) -> dict[str, Any]:
-    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), swaths.original(layer.source()))
     return {name: part for name, part in parts.items() if part}
 
 
@@ -78,7 +86,7 @@ def raster_name(layer: QgsMapLayer | str) -> str:
         raise Failure(f"“{layer.name()}” is not a raster that can be read.")
     if layer.providerType() != "gdal":
         raise Failure(f"“{layer.name()}” is not a file: save it with Export ▸ Save As first.")
-    name = layer.source()
+    name = swaths.original(layer.source())
     if os.path.exists(name):
         name = os.path.abspath(name)
     if layer.crs() == layer.dataProvider().crs() or not layer.crs().isValid():
@@ -98,15 +106,30 @@ def open_raster(name: str) -> gdal.Dataset:
     return dataset
 
 
-def crs_of(image: gdal.Dataset) -> QgsCoordinateReferenceSystem:
-    return QgsCoordinateReferenceSystem.fromWkt(image.GetProjection() or image.GetGCPProjection())
+def placement_of(layer: QgsMapLayer | str, feedback: QgsProcessingFeedback) -> Placement:
+    """Where the user sees the layer's pixels. A name stands for an image on the true ground."""
+    name = raster_name(layer)
+    try:
+        image = open_raster(name)
+    except Failure:  # Only the applications know a product's grid.
+        stack = QgsProcessingUtils.generateTempFilename("scene.vrt")
+        run([installation.program("otbcli_StackBands"), "-il", name, "-out", stack], feedback, quiet=True)
+        image = open_raster(stack)
+    return swaths.misplacement(layer) or Placement(image)
 
 
-def to_ground(image: gdal.Dataset, points: Points, *, inverse: bool = False) -> Points:
-    """From pixels to the image's CRS, or back."""
-    if not image.GetGeoTransform(can_return_null=True) and not image.GetGCPCount():
-        return [(x, -y) for x, y in points]  # as QGIS places an image without a georeference
-    return [(x, y) for x, y, _ in gdal.Transformer(image, None, []).TransformPoints(inverse, points)[0]]
+def carry(shape: QgsGeometry, drawn: Placement, ground: Placement) -> QgsGeometry:
+    """From where the image is drawn to where the same pixels are."""
+    bounds = shape.boundingBox()
+    pixels = drawn.to_pixels([(bounds.xMinimum(), bounds.yMinimum()), (bounds.xMaximum(), bounds.yMaximum())])
+    carried = QgsGeometry(shape)
+    carried.convertToStraightSegment()
+    if (span := math.dist(*pixels)) > LONGEST_EDGE:
+        carried = carried.densifyByDistance(math.hypot(bounds.width(), bounds.height()) * LONGEST_EDGE / span)
+    places = ground.drawn_at(drawn.to_pixels([(each.x(), each.y()) for each in carried.vertices()]))
+    for number, (x, y) in enumerate(places):
+        carried.moveVertex(x, y, number)
+    return carried
 
 
 def wkt(crs: QgsCoordinateReferenceSystem) -> str:
@@ -142,8 +165,13 @@ def snapshot(
     field: str,
     context: QgsProcessingContext,
     feedback: QgsProcessingFeedback,
+    over: QgsMapLayer | str = "",
+    name: str = "",
 ) -> str:
-    """A GeoPackage of the features that `value` selects, as they are now, with their ids and `field`."""
+    """A GeoPackage of the features that `value` selects, as they are now, with their ids and `field`.
+
+    They stay on the pixels of the image `over`, even if QGIS draws that in the wrong place.
+    """
     source = features_of(layer, value, context)
     column = source.fields().lookupField(field)
     if field and column < 0:
@@ -156,17 +184,21 @@ def snapshot(
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.fileEncoding = "GPKG", "UTF-8"
     options.layerOptions = ["FID=nephos_id", "GEOMETRY_NAME=nephos_geometry", "SPATIAL_INDEX=NO"]
-    options.layerName = "features"
+    options.layerName = name or "features"
     path = scratch_file(layer, ".gpkg")
+    request, crs = QgsFeatureRequest().setSubsetOfAttributes([column] if field else []), source.sourceCrs()
+    if drawn := swaths.misplacement(over):
+        ground = Placement(open_raster(raster_name(over)))
+        request.setDestinationCrs(drawn.crs, context.transformContext())
+        crs = ground.crs
     writer = QgsVectorFileWriter.create(
-        path, fields, QgsWkbTypes.Type.Unknown, source.sourceCrs(), context.transformContext(), options
+        path, fields, QgsWkbTypes.Type.Unknown, crs, context.transformContext(), options
     )
     copy = QgsFeature(fields)
-    request = QgsFeatureRequest().setSubsetOfAttributes([column] if field else [])
     for count, feature in enumerate(source.getFeatures(request, ANY_GEOMETRY)):
         if count % FEATURES_BETWEEN_CHECKS == 0:
             check_cancel(feedback)
-        copy.setGeometry(feature.geometry())
+        copy.setGeometry(carry(feature.geometry(), drawn, ground) if drawn else feature.geometry())
         copy.setAttributes([feature.id(), feature.attribute(column)] if field else [feature.id()])
         if not writer.addFeature(copy):
             raise Failure(f"Cannot copy “{layer.name()}” to {path}: {writer.errorMessage()}")

@@ -15,7 +15,7 @@ from qgis.core import (
     QgsProcessingUtils,
 )
 
-from . import roles
+from . import roles, swaths
 from .roles import Role
 
 
@@ -23,6 +23,11 @@ def when_loaded(
     destination: str, context: QgsProcessingContext, style: Callable[[Any], None], role: Role
 ) -> None:
     if context.willLoadLayerOnCompletion(destination):
+        if redrawn := swaths.layer_showing(destination, context.project()):
+            to_load = context.layersToLoadOnCompletion()
+            to_load[redrawn.id()] = to_load.pop(destination)
+            context.setLayersToLoadOnCompletion(to_load)
+            destination = redrawn.id()
         is_open = QgsProcessingUtils.mapLayerFromString(destination, context, False) is not None
         finisher = _Finisher(style, role, is_open)
         _finishers.append(finisher)
@@ -39,8 +44,7 @@ class _Finisher(QgsProcessingLayerPostProcessorInterface):
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         if self.is_open:  # QGIS hands back the layer of an earlier run, which still reads the replaced file.
-            layer.dataProvider().reloadData()
-            layer.setDataSource(layer.source(), layer.name(), layer.providerType())
+            swaths.reload(layer)
         roles.assign(layer, self.role)
         self.layer_id = layer.id()
         finishers = [details.postProcessor() for details in context.layersToLoadOnCompletion().values()]

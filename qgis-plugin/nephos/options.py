@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsMapLayer, QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
 
-from . import inputs, legends, settings
+from . import inputs, legends, settings, swaths
 from .dialogs import Parameter
 from .failure import Failure
 from .values import Values
@@ -17,6 +18,7 @@ from .values import Values
 Options = dict[str, list[str]]
 # A comma separates too, except between digits, as in the offset 1,0.
 SEPARATOR = re.compile(r"[\s;]+|,(?![\d-])")
+IMAGES_OF = {"labels": ("il", "il.more"), "valid.labels": ("valid.il",)}
 
 
 def input_options(values: Values) -> Options:
@@ -64,7 +66,7 @@ def _words(parameter: Parameter, values: Values, options: Options) -> list[str]:
     if kind in ("raster", "rasters", "first raster"):
         return [inputs.raster_name(layer) for layer in values.layers(key) + values.layers(f"{key}.more")]
     if kind in ("vector", "layers"):
-        return [_layer_file(value, key, values, options) for value in values.all(key)]
+        return [_layer_file(value, image, key, values, options) for value, image in _with_images(key, values)]
     if kind == "choice":
         return _chosen(parameter, values)
     if kind == "flag":
@@ -96,8 +98,26 @@ def _chosen(parameter: Parameter, values: Values) -> list[str]:
     return [names.get(word, word) for word in words]
 
 
-def _layer_file(value: Any, key: str, values: Values, options: Options) -> str:
+def _with_images(key: str, values: Values) -> list[tuple[Any, QgsMapLayer | str]]:
+    """Each layer of labels with the image beneath it, if QGIS draws any of those in the wrong place."""
+    given = values.all(key)
+    images = [image for each in IMAGES_OF.get(key.removesuffix(".each"), ()) for image in values.layers(each)]
+    if len(given) in (1, len(images)) and any(map(swaths.misplacement, images)):
+        return list(zip(cycle(given), images))  # noqa: B905 (Python 3.9)
+    return [(value, "") for value in given]
+
+
+def _layer_file(value: Any, image: QgsMapLayer | str, key: str, values: Values, options: Options) -> str:
     layer, field = inputs.layer_of(value, values.context), values.text("field")
+    if swaths.misplacement(image):
+        source = (
+            f"{inputs.file_of(layer)}|layername={values.text('layer')}" if values.text("layer") else layer
+        )
+        shapes = QgsVectorLayer(source, Path(source).stem) if isinstance(source, str) else source
+        if isinstance(shapes, QgsVectorLayer) and shapes.isValid():
+            return inputs.snapshot(
+                shapes, value, field, values.context, values.feedback, image, values.text("layer")
+            )
     if not isinstance(layer, QgsVectorLayer):
         return inputs.raster_name(layer)
     if values.text("layer"):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import chain
 from pathlib import Path
 
-from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider, QgsProject
 from qgis.PyQt.QtGui import QIcon
 
-from . import installation, settings
+from . import installation, settings, swaths
 from .algorithms.application import ApplicationAlgorithm
 from .algorithms.base import ICON, Algorithm
 from .algorithms.label_next import LabelNext
@@ -36,10 +36,12 @@ class Provider(QgsProcessingProvider):
 
     def load(self) -> bool:
         settings.register(self.name(), self.icon())
+        swaths.watch(QgsProject.instance())
         return True
 
     def unload(self) -> None:
         settings.unregister()
+        swaths.stop_watching()
 
     def warningMessage(self) -> str:
         return installation.problem()

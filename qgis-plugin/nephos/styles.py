@@ -27,7 +27,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from . import legends
+from . import legends, swaths
 from .legends import Entry
 
 CONFIDENCE = {0.0: "#2b0a3d", 0.5: "#c2364f", 0.75: "#f59a45", 1.0: "#fdf6d3"}
@@ -35,7 +35,7 @@ MOST_CATEGORIES = 1001  # a model's classes, and Unknown
 
 
 def class_map(layer: QgsRasterLayer) -> None:
-    legend = legends.of_map(layer.source())
+    legend = legends.of_map(swaths.original(layer.source()))
     classes = [QgsPalettedRasterRenderer.Class(int(each.value), each.colour, each.name) for each in legend]
     if classes:
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))

@@ -6,7 +6,6 @@ import math
 import os
 import re
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -104,16 +103,17 @@ class Values:
         """The extent as x:y:width:height, in an output with a pixel for every `step` of the input image."""
         if not self.all("extent"):
             return ""
-        image = inputs.open_raster(inputs.raster_name(self.layer("in")))
-        area = self.algorithm.parameterAsExtent(self.given, "extent", self.context, inputs.crs_of(image))
-        corners = product((area.xMinimum(), area.xMaximum()), (area.yMinimum(), area.yMaximum()))
-        pixels = inputs.to_ground(image, list(corners), inverse=True)
+        image = inputs.placement_of(self.layer("in"), self.feedback)
+        window = image.window(self.algorithm.parameterAsExtent(self.given, "extent", self.context, image.crs))
         spans = []
-        for axis, size in enumerate((image.RasterXSize, image.RasterYSize)):
-            places = [round(pixel[axis] / step, 6) for pixel in pixels]
+        for size, *ends in (
+            (image.size[0], window.xMinimum(), window.xMaximum()),
+            (image.size[1], window.yMinimum(), window.yMaximum()),
+        ):
+            places = [round(end / step, 6) for end in ends]
             samples = len(range((step - 1) // 2, size, step))
             low, high = max(0, min(places)), min(samples, max(places))
-            if not low < high:
+            if window.isEmpty() or not low < high:
                 raise Failure("The extent lies outside the image.")
             spans.append((math.floor(low), math.ceil(high) - math.floor(low)))
         (x, width), (y, height) = spans

@@ -26,7 +26,7 @@ from qgis.core import (
     QgsProcessingParameterVectorDestination,
 )
 
-from .dialogs import Parameter
+from .dialogs import VIRTUAL_FILES, Parameter
 
 Flag = QgsProcessingParameterDefinition.Flag
 Source = QgsProcessing.SourceType
@@ -43,6 +43,9 @@ class _Lenient:
 class _Raster(_Lenient, QgsProcessingParameterRasterLayer): ...
 
 
+class _Layers(_Lenient, QgsProcessingParameterMultipleLayers): ...
+
+
 class _Vector(_Lenient, QgsProcessingParameterFeatureSource): ...
 
 
@@ -56,6 +59,14 @@ class _Enum(_Lenient, QgsProcessingParameterEnum): ...
 
 
 class _RasterOutput(_Lenient, QgsProcessingParameterRasterDestination): ...
+
+
+class _VirtualOutput(_RasterOutput):
+    def defaultFileExtension(self) -> str:
+        return "vrt"
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["vrt"]
 
 
 def define(parameter: Parameter) -> QgsProcessingParameterDefinition:
@@ -81,7 +92,7 @@ def _of_kind(parameter: Parameter) -> QgsProcessingParameterDefinition:
     if kind == "vector":
         return _Vector(*named, [Source.TypeVectorAnyGeometry])
     if kind == "rasters":
-        return QgsProcessingParameterMultipleLayers(*named, Source.TypeRaster)
+        return _Layers(*named, Source.TypeRaster)
     if kind == "layers":
         return QgsProcessingParameterMultipleLayers(*named, Source.TypeMapLayer)
     if kind == "field":
@@ -108,7 +119,7 @@ def _of_kind(parameter: Parameter) -> QgsProcessingParameterDefinition:
     if kind == "folder":
         return QgsProcessingParameterFile(*named, QgsProcessingParameterFile.Behavior.Folder)
     if kind == "raster output":
-        return _RasterOutput(*named, createByDefault=made)
+        return (_VirtualOutput if files == VIRTUAL_FILES else _RasterOutput)(*named, createByDefault=made)
     if kind == "polygons output":
         return QgsProcessingParameterVectorDestination(*named, Source.TypeVectorPolygon, createByDefault=made)
     if kind == "points output":

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from nephos import swaths
 from qgis.core import QgsProperty
 from qgis_support import (
     CLOUD_COLOURS,
@@ -191,7 +192,7 @@ def test_a_granule_is_imported_as_by_the_command(given, words):
     granule = granules.write_granule("g.hdf", granules.Orbit(frames=60))
     (layer,) = execute_and_load("importmodis", {"in": str(granule), "out": TEMPORARY, **given})
     run("ImportMODIS", "-in", granule, "-out", "command.tif", *words)
-    np.testing.assert_array_equal(read(layer.source()), read("command.tif"))
+    np.testing.assert_array_equal(read(swaths.original(layer.source())), read("command.tif"))
     assert layer.crs().isValid()
 
 

@@ -1,5 +1,6 @@
 """Layers reach the applications as QGIS shows them."""
 
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,12 @@ from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsField,
+    QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsRasterRange,
 )
 from qgis.PyQt.QtCore import QVariant
-from qgis_support import QUICK, Log, add, execute, failure, feature, rows
+from qgis_support import QUICK, TEMPORARY, Log, add, execute, execute_and_load, failure, feature, rows
 from support import box, info, load, read, three_textures, write, write_labels
 
 SQUARES = [(name, box(10 * i, 0, 10 * i + 5, 5)) for i, name in enumerate(("a", "b", "Ω"))]
@@ -134,3 +136,20 @@ def test_an_additional_no_data_value_counts(scene):
     np.testing.assert_array_equal(np.isnan(pixels(layer)), read(scene) == 128)
     layer.dataProvider().setUserNoDataValue(1, [QgsRasterRange(0, 9)])
     assert "no-data values of “Scene”" in failure("texturefeatures", {"in": layer, "out": "out.tif"})
+
+
+@pytest.mark.parametrize("key", ["il", "il.more"])
+@pytest.mark.parametrize("product", ["S2A_1.SAFE", "LC08_1.tar", "LC08_1_MTL.txt"])
+def test_a_product_reaches_the_application_by_its_absolute_path(scene, labels, key, product):
+    Path(product).mkdir() if product.endswith("SAFE") else Path(product).touch()
+    log = Log()
+    with pytest.raises(QgsProcessingException):  # it is empty
+        execute("trainpnn", {"il": scene, key: [product], "labels": labels, "out": "m.json"}, log)
+    assert str(Path(product).absolute()) in shlex.split(log.commands[0])
+
+
+def test_a_stack_loads_as_a_raster(scene):
+    other = write("other.tif", three_textures(1))
+    (stack,) = execute_and_load("stackbands", {"il": [scene, other], "out": TEMPORARY})
+    assert stack.source().endswith(".vrt")
+    np.testing.assert_array_equal(read(stack.source()), [read(scene), read(other)])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, product
 from typing import Any
 
@@ -82,7 +82,8 @@ class LabelNext(Algorithm):
 
     def execute(self, values: Values) -> dict[str, Any]:
         image = inputs.open_raster(inputs.raster_name(values.layer("confidence")))
-        crs, path = inputs.crs_of(image), values.outputs()["out"]
+        placement = inputs.placement_of(values.layer("confidence"), values.feedback)
+        crs, path = placement.crs, values.outputs()["out"]
         width, height, wanted = image.RasterXSize, image.RasterYSize, values.integer("count")
         size = max(values.integer("size"), math.ceil(math.sqrt(width * height / MOST_CELLS)))
         size = min(size, width, height)
@@ -90,21 +91,25 @@ class LabelNext(Algorithm):
         if not means or not all(0 <= mean <= 1.001 for mean in means.values()) or image.RasterCount > 1:
             raise Failure("-confidence must be one band of values from 0 to 1, as a map's is.")
 
-        centres = [(column * size + size // 2 + 0.5, row * size + size // 2 + 0.5) for column, row in means]
-        places = dict(zip(means, inputs.to_ground(image, centres)))  # noqa: B905 (Python 3.9)
+        def place(cell: Cell) -> tuple[float, float]:
+            column, row = (each * size + size // 2 + 0.5 for each in cell)
+            return placement.drawn_at([(column, row)])[0]
+
         labelled = _labelled_areas(values, crs)
-        free = (cell for cell in sorted(means, key=means.__getitem__) if not _covers(labelled, places[cell]))
+        cells = iter(sorted(means, key=means.__getitem__))
         spacing = (
             values.integer("spacing") / size if values.all("spacing") else math.sqrt(len(means) / wanted) / 2
         )
+
+        chosen = _spread(cells, spacing, lambda cell: not _covers(labelled, place(cell)))
 
         layout = QgsVectorLayer("Point?field=rank:integer&field=confidence:double", "", "memory")
         sink, _ = QgsProcessingUtils.createFeatureSink(
             path, values.context, layout.fields(), layout.wkbType(), crs
         )
-        for rank, cell in enumerate(islice(_spread(free, spacing), wanted), 1):
+        for rank, cell in enumerate(islice(chosen, wanted), 1):
             point = QgsFeature(layout.fields())
-            point.setGeometry(QgsGeometry.fromPointXY(QgsPointXY(*places[cell])))
+            point.setGeometry(QgsGeometry.fromPointXY(QgsPointXY(*place(cell))))
             point.setAttributes([rank, round(means[cell], 3)])
             sink.addFeature(point)
         when_loaded(path, values.context, styles.suggestions, Role.SUGGESTIONS)
@@ -145,8 +150,8 @@ def _covers(areas: QgsSpatialIndex, place: tuple[float, float]) -> bool:
     return any(areas.geometry(each).intersects(point) for each in areas.intersects(point.boundingBox()))
 
 
-def _spread(cells: Iterator[Cell], spacing: float) -> Iterator[Cell]:
-    """Those that are at least `spacing` from all that came before."""
+def _spread(cells: Iterator[Cell], spacing: float, is_free: Callable[[Cell], bool]) -> Iterator[Cell]:
+    """The free ones that are at least `spacing` from all that came before."""
     spacing = max(spacing, 1)
     taken: dict[Cell, list[Cell]] = {}
     for cell in cells:
@@ -154,6 +159,6 @@ def _spread(cells: Iterator[Cell], spacing: float) -> Iterator[Cell]:
         near = (
             other for key in product((x - 1, x, x + 1), (y - 1, y, y + 1)) for other in taken.get(key, ())
         )
-        if all(math.dist(cell, other) >= spacing for other in near):
+        if all(math.dist(cell, other) >= spacing for other in near) and is_free(cell):
             taken.setdefault((x, y), []).append(cell)
             yield cell
