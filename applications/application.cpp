@@ -9,6 +9,7 @@
 
 #include "core/text.h"
 #include "geo/gdal_support.h"
+#include "geo/products/products.h"
 #include "geo/scene/open_source.h"
 #include "otb-module/itk_bridge.h"
 #include "pipeline/fit.h"
@@ -102,9 +103,15 @@ void Application::add_validity_options() {
       "A stored value that marks invalid pixels, besides the image's own no-data value, mask and NaN.");
 }
 
+void Application::add_keep_fill() {
+  add(wrapper::ParameterType_Bool, "keepfill", "Keep untagged fill",
+      "Takes black collars, gaps and values such as -9999 for data, which are otherwise invalid.");
+}
+
 void Application::add_force() {
-  add(wrapper::ParameterType_Bool, "force", "Skip the check of scale",
-      "Accepts an image of another resolution or scale of values than the model was trained on.");
+  add(wrapper::ParameterType_Bool, "force", "Skip the checks of the images",
+      "Accepts an image of another resolution, unit, processing or scale of values than the training "
+      "images.");
 }
 
 void Application::add_device() {
@@ -148,25 +155,57 @@ Log Application::log() const {
           [this](const std::string& line) { GetLogger()->Warning(line + "\n"); }};
 }
 
-std::shared_ptr<Source> Application::open_plain(const std::string& key, size_t index) {
-  wrapper::Parameter* parameter = GetParameterByKey(key);
-  if (auto* list = dynamic_cast<wrapper::InputImageListParameter*>(parameter))
-    parameter = list->GetNthElement(index);
-  auto& image = dynamic_cast<wrapper::InputImageParameter&>(*parameter);
-  return image.GetFileName().empty() ? pipeline_source(image.GetDoubleVectorImage())
-                                     : open_source(image.GetFileName());
+std::vector<Application::Opener> Application::scenes(const std::string& key, bool group) {
+  std::vector<wrapper::InputImageParameter*> images;
+  if (auto* list = dynamic_cast<wrapper::InputImageListParameter*>(GetParameterByKey(key))) {
+    for (size_t i = 0; given(key) && i < list->Size(); ++i) images.push_back(list->GetNthElement(i));
+  } else {
+    images.push_back(dynamic_cast<wrapper::InputImageParameter*>(GetParameterByKey(key)));
+  }
+  std::vector<std::string> names;
+  for (const auto* image : images) names.push_back(image->GetFileName());
+  group &= std::ranges::count(names, "") == 0;
+  std::vector<Opener> openers;
+  const auto add_opener = [&](const Opener& plain) {
+    openers.emplace_back([this, plain] {
+      auto source = with_validity(plain());
+      source->validity.keep_fill = GetParameterInt("keepfill") != 0;
+      return source;
+    });
+  };
+  for (const auto& scene : group ? group_band_files(names) : std::vector<std::vector<std::string>>())
+    add_opener([scene] { return open_source(scene); });
+  for (auto* image : group ? decltype(images)() : images) {
+    add_opener([image] {
+      return image->GetFileName().empty() ? pipeline_source(image->GetDoubleVectorImage())
+                                          : open_source(image->GetFileName());
+    });
+  }
+  return openers;
 }
 
-std::shared_ptr<Source> Application::open(const std::string& key, size_t index) {
-  auto source = open_plain(key, index);
-  if (const auto nodata = number("nodata")) source->set_nodata(*nodata);
-  if (HasValue("mask")) source->set_mask(open_plain("mask", 0));
+std::shared_ptr<Source> Application::open_codes_of(const std::string& key) {
+  auto& image = dynamic_cast<wrapper::InputImageParameter&>(*GetParameterByKey(key));
+  auto source = image.GetFileName().empty() ? pipeline_source(image.GetDoubleVectorImage())
+                                            : open_codes(image.GetFileName());
+  source->validity.keep_fill = true;
+  return source;
+}
+
+std::shared_ptr<Source> Application::open_classes(const std::string& key) {
+  return with_validity(open_codes_of(key));
+}
+
+std::shared_ptr<Source> Application::with_validity(std::shared_ptr<Source> source) {
+  source->validity.nodata = number("nodata").value_or(NAN);
+  if (HasValue("mask")) source->set_mask(open_codes_of("mask"));
   return source;
 }
 
 void Application::require_fit(const Model& model, Source& image) const {
-  require_same_bands(model, image);
-  if (GetParameterInt("force") == 0) require_same_scale(model, image);
+  adapt_to(model, image, forced());
+  if (!forced()) require_alike(model, image);
+  warn_of_fill(model, image, log());
 }
 
 void Application::deliver(Operation operation, const std::shared_ptr<Source>& source,
@@ -198,6 +237,8 @@ void Application::deliver(Operation operation, const std::shared_ptr<Source>& so
   require_distinct(paths, other_inputs);
   watch("Writing " + paths.front(),
         [&](const Progress& progress) { write_rasters(*shared, *source, targets, memory(), progress); });
+  if (source->met_fill())
+    log().info("Untagged fill, such as a collar or a gap, was left out (-keepfill 1 keeps it)");
 }
 
 void Application::DoExecute() {

@@ -29,6 +29,7 @@ class Application : public otb::Wrapper::Application {
                   const std::vector<std::pair<std::string, std::string>>& choices);
   void add_texture_options();
   void add_validity_options();  // -mask and -nodata
+  void add_keep_fill();
   void add_force();
   void add_device();
   void add_memory();
@@ -43,13 +44,15 @@ class Application : public otb::Wrapper::Application {
   size_t memory() const;
   Log log() const;
 
-  // An image parameter, or one of a list, with -mask and -nodata applied.
-  std::shared_ptr<Source> open(const std::string& key, size_t index = 0);
-  // Refuses an image of another kind than the model knows, as far as -force leaves that.
+  using Opener = std::function<std::shared_ptr<Source>()>;
+  // The scenes of an image parameter or a list, with -mask, -nodata and -keepfill applied. If `group`, the
+  // band files of one scene are one image.
+  std::vector<Opener> scenes(const std::string& key, bool group = true);
+  std::shared_ptr<Source> open(const std::string& key) { return scenes(key).front()(); }
+  std::shared_ptr<Source> open_classes(const std::string& key);
+  // Adapts an image to the model, and refuses one of another kind as far as -force leaves that.
   void require_fit(const Model& model, Source& image) const;
-  size_t image_count(const std::string& key) {
-    return given(key) ? GetNumberOfElementsInParameterInputImageList(key) : 0;
-  }
+  bool forced() const { return GetParameterInt("force") != 0; }
 
   // Offers each layer in memory under its key, and writes those whose key has a file name.
   void deliver(Operation operation, const std::shared_ptr<Source>& source,
@@ -62,7 +65,8 @@ class Application : public otb::Wrapper::Application {
   void DoUpdateParameters() override {}
   void DoExecute() final;
   void AfterExecuteAndWriteOutputs() final;
-  std::shared_ptr<Source> open_plain(const std::string& key, size_t index);
+  std::shared_ptr<Source> open_codes_of(const std::string& key);
+  std::shared_ptr<Source> with_validity(std::shared_ptr<Source> source);
 
   std::vector<itk::ProcessObject::Pointer> kept_;  // filters and progress sources, which OTB only points to
   std::vector<std::string> written_;               // outputs hidden from OTB's own writer

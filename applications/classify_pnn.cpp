@@ -64,6 +64,7 @@ class ClassifyPNN : public nephos::Application {
     SetDefaultParameterInt("majority", 0);
     add_force();
     add_validity_options();
+    add_keep_fill();
     add_device();
     add_choice("split", "MPI split", "What the ranks share out under mpirun. The map is the same.",
                {{"rows", "Rows, or the images of a long list: the faster"}, {"classes", "Classes"}});
@@ -116,9 +117,8 @@ class ClassifyPNN : public nephos::Application {
     if (hulls.empty()) return;
     // Another host's file system could still show an earlier map.
     nephos::team::leader_alone([&] {
-      watch("Writing " + hulls, [&](const auto& progress) {
-        write_raster_hulls(*nephos::open_source(map), hulls, {}, progress);
-      });
+      watch("Writing " + hulls,
+            [&](const auto& progress) { write_raster_hulls(*nephos::open_codes(map), hulls, {}, progress); });
     });
   }
 
@@ -127,14 +127,15 @@ class ClassifyPNN : public nephos::Application {
     const std::filesystem::path folder = GetParameterString("outdir");
     std::vector<std::string> inputs{GetParameterString("model")}, maps;
     double pixels = 0;
-    for (size_t i = 0; i < image_count("il"); ++i) {
-      const auto source = open("il", i);
-      require_same_bands(model, *source);
+    // To a model of one band, each band file is a scene.
+    const std::vector<Opener> images = scenes("il", model.input.bands > 1);
+    for (const Opener& open_image : images) {
+      const auto source = open_image();
+      adapt_to(model, *source, forced());
       if (source->files.empty())
         nephos::fail("-il takes files, after which the maps are named; ", source->name, " is none");
       inputs.insert(inputs.end(), source->files.begin(), source->files.end());
-      maps.push_back(folder /
-                     std::filesystem::path(source->files.front()).filename().replace_extension(".tif"));
+      maps.push_back(folder / (source->stem + ".tif"));
       pixels += double(source->bounds.area());
     }
     nephos::require_distinct(maps, inputs);
@@ -142,7 +143,7 @@ class ClassifyPNN : public nephos::Application {
     std::filesystem::create_directories(folder);
     watch(nephos::text("Writing ", maps.size(), " maps"), [&](const nephos::Progress& progress) {
       const auto write = [&](size_t i, const nephos::Progress& own_progress) {
-        const auto source = open("il", i);
+        const auto source = images[i]();
         require_fit(model, *source);
         write_rasters(operation, *source, {nephos::Target(maps[i])}, memory(), own_progress);
       };

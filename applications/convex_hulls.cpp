@@ -87,7 +87,7 @@ class ConvexHulls : public nephos::Application {
                                       neighbours == 8,
                                       integer("minsize", 1, INT32_MAX).value_or(1),
                                       {}};
-    const auto source = open("in");
+    const auto source = open_classes("in");
     if (source->georeference.ground_crs().empty()) log().warning(source->name + nephos::kWithoutCrs);
     for (const std::string& word : GetParameterStringList("classes"))
       options.classes.insert(source->class_code(word));

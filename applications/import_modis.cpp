@@ -17,9 +17,9 @@ class ImportMODIS : public nephos::Application {
  private:
   void DoInit() override {
     SetName("ImportMODIS");
-    SetDescription("Turns a MODIS level 1B granule at 250 m into reflectance, as a swath or on a map.");
+    SetDescription("Turns a MODIS level 1B granule into reflectance and radiance, as a swath or on a map.");
     SetDocLongDescription(
-        "Calibrates bands 1 and 2 of a MOD02QKM or MYD02QKM file. Flags become no-data, except that "
+        "Calibrates all bands of a granule of 250 m, 500 m or 1 km. Flags become no-data, except that "
         "saturated "
         "cloud takes the brightest value. Without -crs the swath keeps its rows and columns, with control "
         "points. With -crs it is laid on a map, without the overlap of its scans (the bow-tie).");
@@ -28,15 +28,17 @@ class ImportMODIS : public nephos::Application {
     SetDocSeeAlso("TrainPNN, ClassifyPNN, TextureFeatures");
     AddDocTag(Tags::Calibration);
 
-    add(ParameterType_InputFilename, "in", "Granule", "A MOD02QKM or MYD02QKM file.", kMandatory);
-    add(ParameterType_OutputImage, "out", "Reflectance", "Bands 1 and 2, from 0 to about 1; NaN is no-data.",
+    add(ParameterType_InputFilename, "in", "Granule", "A MOD02QKM, MOD02HKM or MOD021KM file, or Aqua's.",
         kMandatory);
+    add(ParameterType_OutputImage, "out", "Reflectance",
+        "Reflectance from 0 to about 1, and the radiance of the thermal bands; NaN is no-data.", kMandatory);
     add(ParameterType_InputFilename, "geo", "Geolocation file",
         "The granule's MOD03 or MYD03 file. With it, reflectance is corrected for the height of the sun.");
     add(ParameterType_String, "crs", "Map CRS",
         "Such as EPSG:3413, or auto for an equal-area map centred on the granule. Default: the swath as it "
         "is.");
-    add(ParameterType_Double, "resolution", "Pixel size (m)", "With -crs, from 50 to 25000. Default: 250.");
+    add(ParameterType_Double, "resolution", "Pixel size (m)",
+        "With -crs, from 50 to 25000. Default: the granule's own.");
     add_choice("interpolator", "Resampling", "With -crs: how a pixel of the map gets its value.",
                {{"nearest", "The nearest measurement"}, {"bilinear", "Bilinear, which smooths the texture"}});
     add_memory();
@@ -53,15 +55,15 @@ class ImportMODIS : public nephos::Application {
     auto granule = std::make_shared<nephos::modis::Granule>(GetParameterString("in"));
     if (HasValue("geo")) granule->correct_for_sun(GetParameterString("geo"));
     if (!HasValue("crs")) return granule;
-    return gridded(granule, {GetParameterString("crs"), number("resolution").value_or(250), bilinear});
+    return gridded(granule, {GetParameterString("crs"),
+                             number("resolution").value_or(granule->sampling().metres()), bilinear});
   }
 
   void run() override {
-    const nephos::Layer layer{{"reflectance, MODIS band 1", "reflectance, MODIS band 2"},
-                              {},
-                              NAN,
-                              {{"NEPHOS_SUN_CORRECTED", HasValue("geo") ? "YES" : "NO"}}};
-    nephos::team::leader_alone([&] { deliver(nephos::copy_operation(layer), reflectance(), {"out"}); });
+    nephos::team::leader_alone([&] {
+      const auto source = reflectance();
+      deliver(nephos::copy_operation(*source), source, {"out"});
+    });
   }
 };
 

@@ -38,6 +38,7 @@ class TextureFeatures : public nephos::Application {
     add(ParameterType_Int, "step", "Step", "Computes only every Nth pixel, across and down.");
     SetDefaultParameterInt("step", 1);
     add_validity_options();
+    add_keep_fill();
     add_device();
     add_memory();
 
@@ -48,7 +49,8 @@ class TextureFeatures : public nephos::Application {
 
   nephos::Recipe recipe_for(nephos::Source& source) {
     if (HasValue("model")) {
-      for (const char* key : {"features", "bands", "radius", "offsets", "levels", "range.min", "range.max"}) {
+      for (const char* key :
+           {"features", "bands", "radius", "offsets", "levels", "range.min", "range.max", "range.bands"}) {
         if (HasValue(key))
           nephos::fail("-model holds the whole recipe, so -", key, " cannot be given with it");
       }

@@ -36,6 +36,8 @@ void Application::add_texture_options() {
       "Default: the 0.1st percentile of each band's valid pixels.");
   add(ParameterType_Double, "range.max", "Maximum",
       "Default: the 99.9th percentile of each band's valid pixels.");
+  add(ParameterType_StringList, "range.bands", "Ranges of single bands",
+      "Each is band:minimum:maximum, as in 2:0:255, and stands in place of the two above.");
 }
 
 TextureChoices Application::texture_choices() {
@@ -44,7 +46,7 @@ TextureChoices Application::texture_choices() {
           parse_each(words("radius"), parse_radius),
           parse_each(words("offsets"), parse_directions),
           integer("levels", 2, kMaxLevels),
-          {number("range.min"), number("range.max")}};
+          {number("range.min"), number("range.max"), parse_band_ranges(words("range.bands"))}};
 }
 
 }  // namespace nephos

@@ -33,8 +33,8 @@ class TrainPNN : public nephos::Application {
     SetDocSeeAlso("ClassifyPNN, TextureFeatures");
     AddDocTag(Tags::Learning);
 
-    add(ParameterType_InputImageList, "il", "Input images", "With the same bands and resolution.",
-        kMandatory);
+    add(ParameterType_InputImageList, "il", "Input images",
+        "With the same bands and resolution. The band files of one scene are one image.", kMandatory);
     add(ParameterType_InputFilenameList, "labels", "Labels",
         "Vector files, or class rasters in which 0 and no-data are unlabelled: one for all images, or one "
         "for each.",
@@ -63,7 +63,9 @@ class TrainPNN : public nephos::Application {
     add(ParameterType_Group, "valid", "Validation", "Separate data to estimate the accuracy on.", kMandatory);
     add(ParameterType_InputImageList, "valid.il", "Validation images", "Like -il.");
     add(ParameterType_InputFilenameList, "valid.labels", "Validation labels", "Like -labels.");
+    add_force();
     add_validity_options();
+    add_keep_fill();
     add_device();
     SetParameterDescription("device",
                             "Training needs features only at its samples, and always runs on the CPU.");
@@ -78,8 +80,7 @@ class TrainPNN : public nephos::Application {
   nephos::TrainingJob::Set set(const std::string& images, const std::string& labels) {
     if (HasValue(images) != HasValue(labels)) nephos::fail("-", images, " and -", labels, " go together");
     if (!HasValue(images)) return {};
-    return {image_count(images), [this, images](size_t i) { return open(images, i); },
-            GetParameterStringList(labels)};
+    return {scenes(images), GetParameterStringList(labels)};
   }
 
   void run() override {
@@ -97,7 +98,8 @@ class TrainPNN : public nephos::Application {
                                   .model_path = GetParameterString("out"),
                                   .report_path = optional("report"),
                                   .figures_path = optional("figures"),
-                                  .memory = memory()};
+                                  .memory = memory(),
+                                  .force = forced()};
     if (device() == nephos::Device::kGpu)
       log().warning("Training runs on the CPU; the model serves the GPU too");
     std::vector<std::string> summary;

@@ -149,7 +149,7 @@ void add_gpu_extras(const Block& scene, [[maybe_unused]] const Model& model) {
 void run(std::span<char*> arguments) {
   if (arguments.size() < 2) fail("Usage: bench_kernels [--benchmark_filter=REGEX] SCENE MODEL...");
   const auto source = open_source(arguments[0]);
-  std::vector<int> bands(source->band_count);
+  std::vector<int> bands(source->band_count());
   std::iota(bands.begin(), bands.end(), 1);
   Block scene;
   source->read(source->bounds, bands, scene);

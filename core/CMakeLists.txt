@@ -8,6 +8,7 @@ add_library(nephos_core STATIC
   hull/ascending.cpp
   hull/gift_wrap.cpp
   hull/hull.cpp
+  hull/longitudes.cpp
   hull/measures.cpp
   hull/quickhull.cpp
   hull/region_joiner.cpp
@@ -19,6 +20,7 @@ add_library(nephos_core STATIC
   pnn/cpu/pattern_tables.cpp
   pnn/cpu/search.cpp
   pnn/model.cpp
+  pnn/model_input.cpp
   pnn/model_json.cpp
   pnn/network.cpp
   pnn/shares.cpp

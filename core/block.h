@@ -61,6 +61,15 @@ struct Band {
     values.resize(count);
     return values.data();
   }
+
+  // Masks the pixels of `rect`, which the band covers, for whose index `is_invalid` holds.
+  template <class Predicate>
+  void invalidate(const Rect& rect, Predicate is_invalid) {
+    const size_t area = rect.area();
+    mask.resize(area, 1);
+    uint8_t* const valid = mask.data();
+    for (size_t at = 0; at < area; ++at) valid[at] = is_invalid(at) ? 0 : valid[at];
+  }
 };
 
 // Pixels outside `rect` count as invalid, which is what crops windows at the image's border.

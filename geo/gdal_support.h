@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <gdal_priv.h>
@@ -49,13 +51,22 @@ class CacheLimit {
  public:
   // A quarter of the memory allowed; the rest is for buffers.
   explicit CacheLimit(size_t memory) {
+    ceiling_ = memory;
     GDALSetCacheMax64(std::min(previous_, GIntBig(std::max(memory / 4, size_t{24} << 20))));
   }
   CacheLimit(const CacheLimit&) = delete;
   CacheLimit& operator=(const CacheLimit&) = delete;
   ~CacheLimit() { GDALSetCacheMax64(previous_); }
 
+  // Blocks that leave the cache too early are decoded again and again. So it grows to `wanted` as far as the
+  // memory allowed, and to `needed` regardless.
+  static void make_room(size_t wanted, size_t needed) {
+    const auto bytes = GIntBig(std::max(std::min<size_t>(wanted, ceiling_), needed));
+    if (bytes > GDALGetCacheMax64()) GDALSetCacheMax64(bytes);
+  }
+
  private:
+  static inline std::atomic<size_t> ceiling_ = 0;
   GIntBig previous_ = GDALGetCacheMax64();
 };
 
@@ -67,6 +78,24 @@ inline GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kinds
       GDALDataset::Open(name.c_str(), kinds | GDAL_OF_VERBOSE_ERROR, nullptr, options));
   errors.require(dataset != nullptr, "Cannot open ", name);
   return dataset;
+}
+
+inline bool is_of_driver(GDALDataset& dataset, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, dataset.GetDriverName()) > 0;
+}
+
+// Empty if there is no such item.
+inline std::string metadata(GDALMajorObject& object, const char* key, const char* domain = "") {
+  const char* value = object.GetMetadataItem(key, domain);
+  return value ? value : "";
+}
+
+inline std::vector<std::string> subdatasets_of(GDALDataset& container) {
+  std::vector<std::string> names;
+  while (const char* name = CSLFetchNameValue(container.GetMetadata("SUBDATASETS"),
+                                              text("SUBDATASET_", names.size() + 1, "_NAME").c_str()))
+    names.emplace_back(name);
+  return names;
 }
 
 inline std::vector<std::string> first_column(GDALDataset& dataset, const std::string& statement) {

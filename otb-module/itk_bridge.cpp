@@ -58,18 +58,23 @@ class PipelineSource : public Source {
     const auto size = image->GetLargestPossibleRegion().GetSize();
     name = "the image in memory";
     bounds = {0, 0, int(size[0]), int(size[1])};
-    band_count = int(image->GetNumberOfComponentsPerPixel());
+    bands.resize(image->GetNumberOfComponentsPerPixel());
+    const auto& described = image->GetImageMetadata().Bands;
+    for (size_t i = 0; i < lesser(bands.size(), described.size()); ++i) {
+      if (described[i].Has(otb::MDStr::BandName)) bands[i].name = described[i][otb::MDStr::BandName];
+    }
     georeference = georeference_of(*image);
   }
 
+ private:
   // The pipeline's own copy of every band counts too.
-  size_t bytes_per_pixel(const std::vector<int>& bands) const override {
-    return (bands.size() + band_count) * sizeof(double);
+  size_t bytes_of(const std::vector<int>& numbers) const override {
+    return (numbers.size() + image_->GetNumberOfComponentsPerPixel()) * sizeof(double);
   }
 
- private:
-  void read_bands(const std::vector<int>& bands, Block& block) override {
+  void read_bands(const std::vector<int>& numbers, Block& block) override {
     const Rect rect = block.rect;
+    const ptrdiff_t band_count = image_->GetNumberOfComponentsPerPixel();
     const auto start = image_->GetLargestPossibleRegion().GetIndex();
     const Region region({start[0] + rect.x, start[1] + rect.y}, {size_t(rect.cols), size_t(rect.rows)});
     image_->SetRequestedRegion(region);
@@ -77,7 +82,7 @@ class PipelineSource : public Source {
     image_->UpdateOutputData();
 
     const auto& described = image_->GetImageMetadata().Bands;
-    for (const int number : bands) {
+    for (const int number : numbers) {
       Band& band = block.bands[number];
       auto& values = band.stored.emplace<std::vector<double>>(rect.area());
       for (int y = 0; y < rect.rows; ++y) {

@@ -1,16 +1,16 @@
 #include "pipeline/fit.h"
 
+#include <algorithm>
 #include <iomanip>
 
+#include "core/random.h"
 #include "core/text.h"
-#include "geo/place/crs.h"
+#include "geo/place/placement.h"
+#include "pipeline/band_matching.h"
 #include "pipeline/ranges.h"
 
 namespace nephos {
 namespace {
-
-constexpr const char* kRemedy =
-    ": convert the image, or train on images like it (-force 1 goes on regardless)";
 
 // A scene may well be darker or brighter than those of the training, so only a gross difference tells, or a
 // lesser one together with another pixel type. An image of one value has no scale.
@@ -24,81 +24,123 @@ bool is_alike(const BandScale& trained, const std::string& type, std::optional<R
   return !apart && (retyped ? ratio > 1 / 8.0 && ratio < 4 : ratio > 1 / kBrightnessTolerance && ratio < 20);
 }
 
-// A few rows from all over the image.
-std::map<int, std::optional<Range>> glance_at(Source& image, const std::vector<int>& bands) {
-  constexpr int kGlances = 4, kRows = 8;
-  std::map<int, RangeSampler> samplers;
-  Block block;
-  for (int i = 0; i < kGlances; ++i) {
-    image.read({0, int(int64_t{image.bounds.rows} * (2 * i + 1) / (2 * kGlances)), image.bounds.cols, kRows},
-               bands, block);
-    for (const int band : bands) samplers[band].add(block, band);
+void require_same_resolution(const Model& model, const Source& image) {
+  const std::optional<Range>& trained = model.input.pixel_size;
+  if (!trained || model.recipe.textured_bands().empty()) return;
+  const auto differs = [&](std::optional<double> size) {
+    return size &&
+           (*size * kResolutionTolerance < trained->low || *size > trained->high * kResolutionTolerance);
+  };
+  const std::optional<double> size = pixel_size(image);
+  // Format 1 recorded the metres of the map, and not those of the ground.
+  if (differs(size) && (model.input.described || differs(pixel_size(image, true)))) {
+    fail(std::setprecision(3), "The model was trained on pixels of ",
+         size < trained->low ? trained->low : trained->high, " m, but ", image.name, " has pixels of ",
+         size.value_or(0), " m, and so another texture", kRemedy);
   }
-  std::map<int, std::optional<Range>> ranges;
-  for (const int band : bands) ranges[band] = samplers[band].range();
-  return ranges;
 }
+
+// What some windows of an image hold in the model's bands.
+struct Glance {
+  std::map<int, RangeSampler> ranges;
+  std::map<int, std::string> types;
+  size_t pixels = 0, unlike = 0;
+
+  void add(const Model& model, Source& image, const Rect& window) {
+    constexpr size_t kPixels = 128;
+    const std::vector<int> bands = model.recipe.bands();
+    Block block;
+    image.read(window, bands, block);
+    for (const int band : bands)
+      ranges[band].add(block, band), types[band] = pixel_type(block.bands.at(band));
+    for (size_t i = 0; i < kPixels && !model.input.typical.values.empty(); ++i) {
+      std::vector<float> pixel;
+      for (const int band : bands)
+        block.visit(band,
+                    [&](const auto view) { pixel.push_back(float(view[scramble(i) % window.area()])); });
+      if (std::ranges::any_of(pixel, [](float value) { return std::isnan(value); })) continue;
+      ++pixels, unlike += model.input.typical.distance(pixel) > model.input.typical.limit;
+    }
+  }
+
+  bool are_bytes(int band, const BandScale& scale) { return types[band] == "uint8" && scale.type == "uint8"; }
+
+  // Those without a valid pixel, of one value, or on another scale.
+  std::vector<int> doubtful_bands(const std::map<int, BandScale>& scales) {
+    std::vector<int> bands;
+    for (const auto& [band, scale] : scales) {
+      const std::optional<Range> range = ranges[band].range();
+      if (!range ||
+          (!are_bytes(band, scale) && (range->low == range->high || !is_alike(scale, types[band], range))))
+        bands.push_back(band);
+    }
+    return bands;
+  }
+};
 
 }  // namespace
 
-std::optional<double> pixel_size(const Source& image) {
-  const Georeference& georeference = image.georeference;
-  const Surface surface = surface_of(georeference.crs);
-  const auto transform = georeference.nearest_transform();
-  if (!transform || georeference.crs.empty()) return std::nullopt;
-  const auto [x, xx, xy, y, yx, yy] = *transform;
-  const Point metres = surface.stretch(y + (yx * image.bounds.cols + yy * image.bounds.rows) / 2);
-  const double size = std::hypot(xy * metres.x, yy * metres.y);
-  return std::isnormal(size) ? std::optional(size) : std::nullopt;
-}
-
-std::string pixel_type(Source& image, int band) {
-  Block block;
-  image.read({0, 0, 1, 1}, {band}, block);
-  const Band& read = block.bands.at(band);
+std::string pixel_type(const Band& band) {
   // Scaled integers stand for fractions.
-  if (read.calibration.scale != 1 || read.calibration.offset != 0) return "float";
-  return std::array{"uint8", "int16", "uint16", "float", "float"}.at(read.stored.index());
+  if (band.calibration.scale != 1 || band.calibration.offset != 0) return "float";
+  return std::array{"uint8", "int16", "uint16", "float", "float"}.at(band.stored.index());
 }
 
-void require_same_bands(const Model& model, const Source& image) {
-  if (image.band_count != model.image_bands && image.band_count - image.alpha_bands != model.image_bands) {
-    fail("The model was trained on images of ", model.image_bands,
-         model.image_bands == 1 ? " band" : " bands", ", but ", image.name, " has ", image.band_count,
-         "; choose bands with a name like 'scene.tif?&bands=1'");
+void adapt_to(const Model& model, Source& image, bool force) {
+  const ModelInput& input = model.input;
+  if (const std::string changed = input.described ? "" : image.changed_since_format_1(); !changed.empty()) {
+    fail("Nephos now reads ", changed, " in ", image.name,
+         ", and this model of an earlier release was trained otherwise: train it again with TrainPNN");
   }
+  match_bands(input, model.recipe.bands(), "the model", image, force);
+  Validity& validity = image.validity;
+  if (std::isnan(validity.nodata)) validity.nodata = input.nodata.value_or(NAN);
+  validity.keep_fill |= input.keep_fill || !input.described;
+  validity.nodata_by_band = !input.described;
 }
 
-void require_same_scale(const Model& model, Source& image) {
-  const std::optional<double> size = pixel_size(image);
-  if (const auto& trained = model.pixel_size;
-      trained && size && !model.recipe.textured_bands().empty() &&
-      (*size * kResolutionTolerance < trained->low || *size > trained->high * kResolutionTolerance)) {
-    fail(std::setprecision(4), "The model was trained on pixels of ",
-         *size < trained->low ? trained->low : trained->high, " m, but ", image.name, " has pixels of ",
-         *size, " m, and so another texture", kRemedy);
-  }
+void warn_of_fill(const Model& model, Source& image, const Log& log) {
+  if (!model.input.described && std::isnan(image.validity.nodata) && image.has_collar())
+    log.warning(image.name +
+                " has a collar or gap, to which a model of an earlier release gives a class: train again to "
+                "leave it out");
+}
 
-  std::map<int, BandScale> scales = model.band_scales;
+void require_alike(const Model& model, Source& image) {
+  require_same_resolution(model, image);
+  std::map<int, BandScale> scales = model.input.band_scales;
   for (const auto& [band, range] : model.recipe.ranges) scales.try_emplace(band, BandScale{range, ""});
-  std::vector<int> bands;
-  std::map<int, std::string> types;
-  for (const auto& [band, scale] : scales) {
-    types[band] = pixel_type(image, band);
-    if (types[band] != "uint8" || scale.type != "uint8") bands.push_back(band);
+  const std::vector<int> read = model.recipe.bands();
+  std::erase_if(scales, [&](const auto& scale) { return std::ranges::count(read, scale.first) == 0; });
+
+  // From the middle on. Most images pass at the first look.
+  std::vector<Rect> windows = image.sample_windows();
+  std::ranges::rotate(windows, windows.begin() + std::ssize(windows) / 2);
+  Glance glance;
+  for (const Rect& window : windows) {
+    glance.add(model, image, window);
+    const bool seen = glance.pixels > 0 || model.input.typical.values.empty();
+    if (seen && 4 * glance.unlike <= glance.pixels && glance.doubtful_bands(scales).empty()) return;
   }
-  if (bands.empty()) return;
-  auto ranges = glance_at(image, bands);
-  std::erase_if(bands, [&](int band) {
-    return ranges[band] && ranges[band]->low < ranges[band]->high &&
-           is_alike(scales[band], types[band], ranges[band]);
-  });
-  if (bands.empty()) return;
-  for (const auto& [band, values] : automatic_ranges(image, bands)) {
-    if (!values || is_alike(scales[band], types[band], values)) continue;
+
+  const std::vector<int> doubtful = glance.doubtful_bands(scales);
+  std::vector<int> empty;
+  for (const auto& [band, values] :
+       doubtful.empty() ? std::map<int, std::optional<Range>>() : automatic_ranges(image, doubtful)) {
+    if (!values) empty.push_back(band);
+    if (!values || is_alike(scales[band], glance.types[band], values) || glance.are_bytes(band, scales[band]))
+      continue;
     fail(std::setprecision(4), "The model was trained on values from ", scales[band].values.low, " to ",
          scales[band].values.high, " in band ", band, ", but ", image.name, " has values from ", values->low,
          " to ", values->high, kRemedy);
+  }
+  if (!empty.empty() && empty.size() < scales.size() && model.input.described)
+    fail("Band ", empty.front(), " of ", image.name,
+         " is empty, and the model needs it: train without it, with -bands");
+  if (2 * glance.unlike > glance.pixels) {
+    fail(100 * glance.unlike / glance.pixels, "% of ", image.name,
+         " is unlike any pixel of the training images, as with another offset, unit or order of bands",
+         kRemedy);
   }
 }
 

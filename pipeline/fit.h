@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/pnn/model.h"
+#include "geo/log.h"
 #include "geo/scene/source.h"
 
 namespace nephos {
@@ -13,14 +14,14 @@ constexpr double kBrightnessTolerance = 40;
 
 inline double magnitude(Range range) { return greater(std::abs(range.low), std::abs(range.high)); }
 
-// In metres, from one row to the next at the image's middle: unlike a pixel's width, that is the same across
-// a swath or a grid in degrees. Nothing without a CRS.
-std::optional<double> pixel_size(const Source& image);
 // "uint8", "int16", "uint16", or "float" for all that can hold other values.
-std::string pixel_type(Source& image, int band);
+std::string pixel_type(const Band& band);
 
-void require_same_bands(const Model& model, const Source& image);
-// Refuses another resolution, or values on another scale.
-void require_same_scale(const Model& model, Source& image);
+// Matches the bands, and makes invalid what was in training.
+void adapt_to(const Model& model, Source& image, bool force);
+// Refuses an adapted image of another resolution or of other values.
+void require_alike(const Model& model, Source& image);
+// What a model of format 1 gets wrong in an adapted image, and always did.
+void warn_of_fill(const Model& model, Source& image, const Log& log);
 
 }  // namespace nephos

@@ -85,7 +85,10 @@ Engine with_majority(Engine classify, const MapOptions& options, const std::vect
 
 }  // namespace
 
-Operation copy_operation(const Layer& layer) {
+Operation copy_operation(const Source& source) {
+  Layer layer{{}, {}, NAN, source.processing};
+  for (const BandInfo& band : source.bands)
+    layer.band_names.push_back(band.name), layer.band_units.push_back(band.unit);
   std::vector<int> bands(layer.band_names.size());
   std::iota(bands.begin(), bands.end(), 1);
   const auto copy = [](const Block& block, const Grid& /*grid*/, std::span<void* const> layers) {

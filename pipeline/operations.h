@@ -8,7 +8,7 @@
 namespace nephos {
 
 // For a source whose bands are floats already.
-Operation copy_operation(const Layer& layer);
+Operation copy_operation(const Source& source);
 
 Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device,
                             const Log& log);

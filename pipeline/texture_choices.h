@@ -17,8 +17,9 @@ struct TextureChoices {
   std::optional<int> levels;
   RangeChoice range;
 
-  // With the defaults for all that was not given, and no ranges yet.
-  Recipe recipe() const;
+  // With the defaults for all that was not given, and no ranges yet. Unless bands were given, `pixel` stands
+  // for those of `spectrum`.
+  Recipe recipe(const std::vector<int>& spectrum = {1}) const;
 };
 
 }  // namespace nephos

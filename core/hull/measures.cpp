@@ -9,15 +9,15 @@ namespace {
 using std::numbers::pi;
 
 // Relative to the first vertex, which keeps small hulls with large coordinates accurate.
-std::vector<Point> relative(std::span<const Point> hull, Point stretch) {
+std::vector<Point> relative(std::span<const Point> hull, Scale scale) {
   std::vector<Point> moved(hull.size());
   for (size_t i = 0; i < hull.size(); ++i)
-    moved[i] = {(hull[i].x - hull[0].x) * stretch.x, (hull[i].y - hull[0].y) * stretch.y};
+    moved[i] = scale.of({hull[i].x - hull[0].x, hull[i].y - hull[0].y});
   return moved;
 }
 
 Point centroid_of(std::span<const Point> hull) {
-  const std::vector<Point> ring = relative(hull, {1, 1});
+  const std::vector<Point> ring = relative(hull, {1, 0, 1});
   Point sum{0, 0};
   double area = 0;
   for (size_t i = 1; i + 1 < ring.size(); ++i) {
@@ -48,8 +48,64 @@ void add_edge(Point from, Point to, double origin, const Surface& surface, Measu
   }
 }
 
+Point middle(Point a, Point b) { return {(a.x + b.x) / 2, (a.y + b.y) / 2}; }
+
+// What lies off the Earth counts as nothing.
+double or_zero(double value) { return std::isfinite(value) ? value : 0; }
+
+// Both integrals are halved until the midpoint rule and a rule of higher order agree, so the work goes where
+// the scale changes, as at the edge of a geostationary disk.
+constexpr int kMaxHalvings = 7;
+constexpr double kAgreement = 1e-4;
+
+double area_on_map(Point a, Point b, Point c, const Surface& map, int halvings = 0) {
+  const auto density = [&](Point at) { return or_zero(map.map_scale(at).area()); };
+  const Point ab = middle(a, b), bc = middle(b, c), ca = middle(c, a);
+  const double at_edges = (density(ab) + density(bc) + density(ca)) / 3;
+  if (halvings == kMaxHalvings ||
+      std::abs(density({(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3}) - at_edges) <= kAgreement * at_edges)
+    return at_edges * Turn::of(a, b, c).area / 2;
+  ++halvings;
+  return area_on_map(a, ab, ca, map, halvings) + area_on_map(ab, b, bc, map, halvings) +
+         area_on_map(ca, bc, c, map, halvings) + area_on_map(ab, bc, ca, map, halvings);
+}
+
+double length_on_map(Point from, Point to, const Surface& map, int halvings = 0) {
+  const auto length_by = [&](Point at) {
+    const Point metres = map.map_scale(at).of({to.x - from.x, to.y - from.y});
+    return or_zero(std::hypot(metres.x, metres.y));
+  };
+  const Point half = middle(from, to);
+  const double coarse = length_by(half),
+               fine = (length_by(middle(from, half)) + length_by(middle(half, to))) / 2;
+  if (halvings == kMaxHalvings || std::abs(coarse - fine) <= kAgreement * fine) return fine;
+  return length_on_map(from, half, map, halvings + 1) + length_on_map(half, to, map, halvings + 1);
+}
+
+Measures go_round(std::span<const Point> ring, const Surface& surface);
+
+Measures go_round_on_map(std::span<const Point> ring, const Surface& map) {
+  // Over this many metres one scale serves.
+  constexpr double kSmall = 20'000;
+  Point low = ring[0], high = low;
+  for (const Point point : ring) {
+    low = {lesser(low.x, point.x), lesser(low.y, point.y)};
+    high = {greater(high.x, point.x), greater(high.y, point.y)};
+  }
+  if (greater(high.x - low.x, high.y - low.y) * map.unit < kSmall)
+    return go_round(relative(ring, map.map_scale(middle(low, high))), {});
+  Measures sums{};
+  for (size_t i = 0; i < ring.size(); ++i) {
+    const Point next = ring[(i + 1) % ring.size()];
+    sums.perimeter += length_on_map(ring[i], next, map);
+    if (ring.size() > 2) sums.area += area_on_map(middle(low, high), ring[i], next, map);
+  }
+  return sums;
+}
+
 // Only the area and the perimeter.
 Measures go_round(std::span<const Point> ring, const Surface& surface) {
+  if (surface.map_scale && !ring.empty()) return go_round_on_map(ring, surface);
   Measures sums{};
   for (size_t i = 0; i < ring.size(); ++i)
     add_edge(ring[i], ring[(i + 1) % ring.size()], ring[0].x, surface, sums);
@@ -59,6 +115,7 @@ Measures go_round(std::span<const Point> ring, const Surface& surface) {
 // Rotating calipers: the best rectangle has a side on an edge (Freeman and Shapira, 1975).
 void fit_rectangle(const std::vector<Point>& ring, Measures& out) {
   const size_t count = ring.size();
+  if (std::isnan(ring[0].x)) out.length = out.width = out.orientation = NAN;  // no scale is known there
   double least = INFINITY;
   size_t ahead = 0, top = 0, behind = 0;
   for (size_t edge = 0; edge < count && count > 1; ++edge) {
@@ -93,6 +150,12 @@ Point Surface::stretch(double y) const {
   return {across * std::sqrt(1 - sine * sine), across * (1 - squared_eccentricity) / squeeze};
 }
 
+Scale Surface::scale(Point at) const {
+  if (map_scale) return map_scale(at);
+  const Point metres = stretch(at.y);
+  return {metres.x, 0, metres.y};
+}
+
 double Surface::turn() const { return std::round(2 * pi / unit * 1e6) / 1e6; }
 
 double ring_area(std::span<const Point> ring, const Surface& surface) { return go_round(ring, surface).area; }
@@ -101,21 +164,8 @@ Measures measure(std::span<const Point> hull, const Surface& surface) {
   Measures found = go_round(hull, surface);
   found.centroid = centroid_of(hull);
   if (hull.size() < 3) found.area = 0;
-  fit_rectangle(relative(hull, surface.stretch(found.centroid.y)), found);
+  fit_rectangle(relative(hull, surface.scale(found.centroid)), found);
   return found;
-}
-
-void bridge_date_line(std::span<Point> points, const Surface& surface) {
-  if (!surface.geographic()) return;
-  const double turn = surface.turn();
-  const auto moved = [turn](double x) { return x < 0 ? x + turn : x; };
-  double low = INFINITY, high = -INFINITY, moved_low = INFINITY, moved_high = -INFINITY;
-  for (const Point point : points) {
-    low = lesser(low, point.x), high = greater(high, point.x);
-    moved_low = lesser(moved_low, moved(point.x)), moved_high = greater(moved_high, moved(point.x));
-  }
-  if (high - low <= turn / 2 || moved_high - moved_low >= turn / 2 || moved_high == moved_low) return;
-  for (Point& point : points) point.x = moved(point.x);
 }
 
 }  // namespace nephos

@@ -44,8 +44,14 @@ void Model::validate() const {
   require_between("The number of classes", int(classes.size()), 1, kMaxClasses);
   require_between("The number of patterns", pattern_count(), 1, kMaxPatterns);
   require_between("Sigma", sigma, kMinSigma, kMaxSigma);
-  require_between("A feature's band", recipe.bands().back(), 1, image_bands);
-  for (const auto& [band, scale] : band_scales) require_between("A scale's band", band, 1, image_bands);
+  require_between("A feature's band", recipe.bands().back(), 1, input.bands);
+  for (const auto& [band, scale] : input.band_scales) require_between("A scale's band", band, 1, input.bands);
+  for (const size_t count : {input.band_names.size(), input.band_units.size()}) {
+    if (count != 0 && count != size_t(input.bands)) fail("Each band needs one name and one unit");
+  }
+  if (!input.typical.values.empty() && input.typical.spreads.size() != recipe.bands().size())
+    fail("Each band that is read needs one spread");
+  for (const double spread : input.typical.spreads) require_between("A spread", spread, 1e-60, 1e60);
   require_between("The number of coordinates", coordinates(), 1, dimensions());
   if (int(centre.size()) != coordinates() || int(scale.size()) != coordinates())
     fail("Each coordinate needs one centre and one scale");

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/colour.h"
+#include "core/pnn/model_input.h"
 #include "core/pnn/projection.h"
 #include "core/texture/recipe.h"
 
@@ -32,17 +33,8 @@ struct PatternClass {
   bool operator==(const PatternClass&) const = default;
 };
 
-struct BandScale {
-  Range values;
-  std::string type;  // of the pixels; empty if that varied
-};
-
 struct Model {
-  // Of the training images. The last two only serve to refuse images of another kind, and may be missing.
-  int image_bands = 1;
-  std::optional<Range> pixel_size;  // in metres
-  std::map<int, BandScale> band_scales;
-
+  ModelInput input;
   Recipe recipe;
   Projection projection;              // from features to coordinates
   std::vector<double> centre, scale;  // distances are taken between (coordinate − centre) / scale

@@ -1,3 +1,5 @@
+#include <array>
+
 #include <nlohmann/json.hpp>
 
 #include "core/pnn/model.h"
@@ -9,7 +11,39 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::string_view kFormat = "nephos-pnn";
-constexpr int kVersion = 1, kMaxDepth = 16;
+constexpr int kVersion = 2;
+
+// A parsed value takes ten or more times its text. So text that no model could be is refused first, in one
+// pass that takes no memory.
+void require_shape_of_a_model(std::string_view json) {
+  constexpr size_t kMaxDepth = 16, kMaxToken = 1 << 16, kMaxValues = 30'000'000,
+                   kMaxOthers = 4 * size_t{kMaxPatterns};
+  std::array<size_t, kMaxDepth + 1> lengths{};  // of the lists that are open
+  size_t depth = 0, token = 0, values = 0, others = 0;
+  bool quoted = false;
+  for (size_t at = 0; at < json.size(); ++at) {
+    const char letter = json[at];
+    if (++token > kMaxToken) fail("It has a word that is too long");
+    if (quoted) {
+      at += letter == '\\', quoted = letter != '"';
+    } else if (letter == ',') {
+      token = 0;
+      if (++lengths[depth] > kMaxPatterns || ++values > kMaxValues)
+        fail("It has more values than a model can");
+    } else if (letter == ']' || letter == '}') {
+      depth -= depth > 0;
+    } else if (letter == '[' || letter == '{' || letter == '"') {
+      if (++others > kMaxOthers) fail("It has more lists and texts than a model can");
+      if (letter == '"') {
+        quoted = true;
+      } else if (++depth > kMaxDepth) {
+        fail("It is nested too deeply");
+      } else {
+        lengths[depth] = 0;
+      }
+    }
+  }
+}
 
 // The library's own conversion would truncate 2.7 and wrap 2^32.
 int whole(const Json& object, const char* key) {
@@ -48,23 +82,60 @@ PatternClass class_from(const Json& json, size_t dimensions) {
           rows_from<float>(list(json, "patterns"), dimensions, "A pattern")};
 }
 
+ModelInput input_from(const Json& json) {
+  ModelInput input;
+  input.bands = whole(json, "image_bands");
+  if (json.contains("pixel_size"))
+    input.pixel_size = {json["pixel_size"].at("min"), json["pixel_size"].at("max")};
+  for (const Json& scale : json.contains("band_scales") ? list(json, "band_scales") : Json::array())
+    input.band_scales[whole(scale, "band")] = {{scale.at("min"), scale.at("max")}, scale.at("type")};
+  input.described = whole(json, "version") > 1;
+  if (!input.described) return input;
+  const Json &own = json.at("input"), &typical = own.at("typical");
+  list(own, "band_names").get_to(input.band_names);
+  list(own, "band_units").get_to(input.band_units);
+  own.at("processing").get_to(input.processing);
+  if (!own.at("nodata").is_null()) input.nodata = own["nodata"].get<double>();
+  own.at("keep_fill").get_to(input.keep_fill);
+  list(typical, "spreads").get_to(input.typical.spreads);
+  input.typical.values =
+      rows_from<float>(list(typical, "pixels"), input.typical.spreads.size(), "A typical pixel");
+  typical.at("limit").get_to(input.typical.limit);
+  return input;
+}
+
+void add_input(const ModelInput& input, Json& json) {
+  json["image_bands"] = input.bands;
+  if (input.pixel_size)
+    json["pixel_size"] = {{"min", input.pixel_size->low}, {"max", input.pixel_size->high}};
+  for (const auto& [band, scale] : input.band_scales)
+    json["band_scales"].push_back(
+        {{"band", band}, {"min", scale.values.low}, {"max", scale.values.high}, {"type", scale.type}});
+  if (!input.described) return;
+  const TypicalPixels& typical = input.typical;
+  json["input"] = {{"band_names", input.band_names},
+                   {"band_units", input.band_units},
+                   {"processing", input.processing},
+                   {"nodata", input.nodata ? Json(*input.nodata) : Json()},
+                   {"keep_fill", input.keep_fill},
+                   {"typical",
+                    {{"spreads", typical.spreads},
+                     {"limit", typical.limit},
+                     {"pixels", to_rows(typical.values, int(typical.spreads.size()))}}}};
+}
+
 Model model_from(const Json& json) {
   if (!json.is_object() || json.value("format", "") != kFormat) fail("It is not a Nephos model");
-  if (whole(json, "version") != kVersion) {
-    fail("It has format version ", json.at("version"), ", and this Nephos reads version ", kVersion);
-  }
+  if (whole(json, "version") < 1 || whole(json, "version") > kVersion)
+    fail("It has format version ", json.at("version"), ", and this Nephos reads versions up to ", kVersion);
   Model model;
-  model.image_bands = whole(json, "image_bands");
+  model.input = input_from(json);
   model.recipe.levels = whole(json, "levels");
   model.sigma = json.at("sigma").get<double>();
   model.familiar_density = json.at("familiar_density").get<double>();
   for (const Json& range : list(json, "ranges")) {
     model.recipe.ranges[whole(range, "band")] = {range.at("min"), range.at("max")};
   }
-  if (json.contains("pixel_size"))
-    model.pixel_size = {json["pixel_size"].at("min"), json["pixel_size"].at("max")};
-  for (const Json& scale : json.contains("band_scales") ? list(json, "band_scales") : Json::array())
-    model.band_scales[whole(scale, "band")] = {{scale.at("min"), scale.at("max")}, scale.at("type")};
   for (const std::string name : list(json, "features")) {
     const Feature parsed = parse_features({name}).front();
     if (parsed.name() != name) fail("'", name, "' is not the full name of one feature");
@@ -84,8 +155,7 @@ Model model_from(const Json& json) {
 
 std::string to_json(const Model& model) {
   Json json{{"format", kFormat},
-            {"version", kVersion},
-            {"image_bands", model.image_bands},
+            {"version", model.input.described ? kVersion : 1},
             {"levels", model.recipe.levels},
             {"ranges", Json::array()},
             {"sigma", model.sigma},
@@ -93,11 +163,7 @@ std::string to_json(const Model& model) {
   for (const auto& [band, range] : model.recipe.ranges) {
     json["ranges"].push_back({{"band", band}, {"min", range.low}, {"max", range.high}});
   }
-  if (model.pixel_size)
-    json["pixel_size"] = {{"min", model.pixel_size->low}, {"max", model.pixel_size->high}};
-  for (const auto& [band, scale] : model.band_scales)
-    json["band_scales"].push_back(
-        {{"band", band}, {"min", scale.values.low}, {"max", scale.values.high}, {"type", scale.type}});
+  add_input(model.input, json);
   for (const Feature& feature : model.recipe.features) json["features"].push_back(feature.name());
   json["projection"] = to_rows(model.projection.axes, model.dimensions() + 1);
   json["centre"] = model.centre;
@@ -114,12 +180,8 @@ std::string to_json(const Model& model) {
 
 Model model_from_json(std::string_view json) {
   try {
-    // Text that is no model must not take many times its size in memory.
-    const auto shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      if (depth > kMaxDepth) fail("It is nested too deeply");
-      return true;
-    };
-    return model_from(Json::parse(json, shallow));
+    require_shape_of_a_model(json);
+    return model_from(Json::parse(json));
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     fail(message.substr(message.find("] ") + 2, 200));  // without the library's error number

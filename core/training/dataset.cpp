@@ -81,10 +81,10 @@ std::vector<int> thinned(const std::vector<int>& all, size_t count) {
 
 bool group_by_scene(std::vector<Sample>& samples) {
   std::map<int, std::set<int>> scenes;
-  for (const Sample& sample : samples) scenes[sample.code].insert(sample.image);
+  for (const Sample& sample : samples) scenes[sample.code].insert(sample.ground().image);
   const bool by_scene =
       std::ranges::all_of(scenes, [](const auto& of_class) { return of_class.second.size() > 1; });
-  for (Sample& sample : samples) sample.region = by_scene ? sample.image : sample.place;
+  for (Sample& sample : samples) sample.region = by_scene ? sample.ground().image : sample.place;
   return by_scene;
 }
 

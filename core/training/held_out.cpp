@@ -131,9 +131,9 @@ HeldOut::HeldOut(const Dataset& data, const Weights& weights, std::vector<double
     layout_.points.resize(layout_.points.size() + Dataset::kPadding);
   }
   for (const Sample& sample : data.samples) {
-    layout_.image.push_back(sample.image);
-    layout_.x.push_back(sample.x);
-    layout_.y.push_back(sample.y);
+    layout_.image.push_back(sample.ground().image);
+    layout_.x.push_back(sample.ground().x);
+    layout_.y.push_back(sample.ground().y);
     layout_.region.push_back(sample.region);
   }
 }

@@ -27,6 +27,23 @@ std::string Report::headline() const {
       ", on ", method());
 }
 
+std::string Report::near_chance() const {
+  const Assessment& assessment = training.assessment;
+  const int classes = int(training.model.classes.size());
+  const double chance = 1.0 / classes, recall = assessment.mean_recall().value_or(1);
+  if (assessment.tested_classes() < 2 || recall > chance + (1 - chance) / 4) return "";
+  int few_places = 0;
+  for (int c = 0; c < classes; ++c) few_places += regions(c) < 3;
+  const char* cause =
+      2 * few_places > classes ? "most classes are labelled in fewer than three places: label more"
+      : !training.selected
+          ? "the features given do not tell the classes apart: try without -features"
+          : "the labels do not lie on what they name, or the classes look alike: check the labels' CRS, "
+            "date and field over the image";
+  return text("The model does little better than chance, which has a mean recall of ", std::fixed,
+              std::setprecision(2), chance, ". Most likely ", cause);
+}
+
 int Report::regions(int c) const {
   std::set<int> seen;
   for (const Sample& sample : training.patterns) {
@@ -39,7 +56,7 @@ std::string Report::advice(int c) const {
   const Assessment& assessment = training.assessment;
   if (assessment.tested(c) == 0) {
     return training.held == Training::Held::kSeparateImages
-               ? "The validation labels lack it."
+               ? "The validation labels lack it, away from the training labels."
                : "It could not be tested: label it in another place, away from the first.";
   }
   if (assessment.recall(c) < 0.7) {
@@ -79,6 +96,13 @@ std::string to_json(const Report& report) {
             {"samples", assessment.tested()},
             {"mean_recall", optional(assessment.mean_recall())},
             {"kappa", optional(assessment.kappa())},
+            {"images", report.images},
+            {"labels", report.labels},
+            {"validation_images", report.validation_images},
+            {"validation_labels", report.validation_labels},
+            {"dropped_classes", report.dropped_classes},
+            {"unused_labels", report.unused_labels},
+            {"warnings", report.warnings},
             {"levels", model.recipe.levels},
             {"bandwidth_curve", Json::array()},
             {"calibration", Json::array()}};

@@ -17,11 +17,18 @@ struct ClassFacts {
 struct Report {
   const Training& training;
   std::map<int, ClassFacts> facts;  // by code
+  std::vector<std::string> images, labels, validation_images, validation_labels;
+  std::vector<std::string> dropped_classes;
+  std::vector<std::string> warnings;  // all that the log was given
+  size_t unused_labels = 0;           // shapes that gave no pixel
+  bool tuned = true;                  // whether the bandwidths were
 
   // How the samples were held out, as a phrase.
   std::string method() const;
   // The mean recall, which classes it is for, the kappa and the method. Some sample must have been tested.
   std::string headline() const;
+  // Why it does little better than chance, or nothing if it does well enough.
+  std::string near_chance() const;
   // The regions that a class's patterns come from.
   int regions(int c) const;
   // Why a class needs more labels, or nothing.

@@ -16,6 +16,7 @@ table { border-collapse: collapse } th, td { padding: .25em .7em; text-align: ri
 .name { white-space: nowrap } .text { text-align: left } .wide { overflow-x: auto } .matrix td, .matrix th { padding: .2em .4em; white-space: nowrap }
 .key { display: inline-block; width: .9em; height: .9em; margin-right: .4em; border: 1px solid #888; vertical-align: -.1em }
 img { width: 96px; height: 96px; margin-right: 4px; image-rendering: pixelated; vertical-align: middle }
+.warnings { max-width: 44em; padding: .6em 1em .6em 2em; background: #fff4e0; border-left: 4px solid #e6a01e }
 svg { margin-right: 2em } svg text { font-size: 12px; fill: #444 }
 </style></head><body><h1>Training report</h1>
 )";
@@ -39,19 +40,56 @@ std::string label(const PatternClass& each) {
 }
 
 std::string summary(const Report& report) {
-  const Assessment& assessment = report.training.assessment;
-  if (assessment.tested() == 0) {
-    return R"(<p class="lead">The accuracy is unknown, because no sample could be tested.</p><p>Label each class in at )"
-           "least two places that lie more than a window apart.</p>\n";
+  const Training& training = report.training;
+  const bool separate = training.held == Training::Held::kSeparateImages;
+  if (training.assessment.tested() == 0) {
+    return text(R"(<p class="lead">The accuracy is unknown, because no sample could be tested.</p><p>)",
+                separate ? "Give validation labels on other ground than the training labels."
+                         : "Label each class in at least two places that lie more than a window apart.",
+                "</p>\n");
   }
-  const bool scenes = report.training.held != Training::Held::kAreas;
-  return text(R"(<p class="lead">)", report.headline(), ".</p><p>These come from ", assessment.tested(),
-              " samples, about as many of each class. Each was classified with features and bandwidths "
-              "chosen without it, "
-              "and without the patterns of its own ",
-              scenes ? "scene" : "area or those whose windows overlap its own", ". ",
-              scenes ? "" : "Other scenes, and pixels near the borders between classes, may do worse.",
-              "</p>\n");
+  std::vector<int> counts;
+  for (int c = 0; c < int(training.model.classes.size()); ++c) {
+    if (training.assessment.tested(c) > 0) counts.push_back(training.assessment.tested(c));
+  }
+  const auto [fewest, most] = std::ranges::minmax(counts);
+  const std::string method =
+      separate
+          ? "None lies on ground that the model was trained on."
+          : text("Each was classified without the patterns of its own ",
+                 training.held == Training::Held::kScenes ? "scene"
+                                                          : "area or those whose windows overlap its own",
+                 training.selected ? ", and with features that were chosen without it."
+                 : report.tuned    ? ", and with bandwidths that were chosen without it."
+                                   : ".");
+  return text(R"(<p class="lead">)", report.headline(), ".</p><p>These come from ",
+              training.assessment.tested(), " samples, ", fewest == most ? "" : text("from ", fewest, " to "),
+              most, " of each class tested. ", method,
+              " Pixels near the borders between classes may do worse",
+              training.held == Training::Held::kAreas ? ", and so may other scenes" : "", ".</p>\n");
+}
+
+std::string warnings(const Report& report) {
+  std::string items;
+  for (const std::string& warning : report.warnings) items += text("<li>", escaped(warning));
+  return items.empty() ? "" : text(R"(<ul class="warnings">)", items, "</ul>\n");
+}
+
+std::string inputs(const Report& report) {
+  std::string html = "<h2>Inputs</h2><table>";
+  const auto row = [&](std::string_view heading, const std::vector<std::string>& names) {
+    std::string cell;
+    for (const std::string& name : names)
+      cell += name.empty() ? "" : text(cell.empty() ? "" : ", ", escaped(name));
+    if (!cell.empty()) html += text(R"(<tr><th class="text name">)", heading, R"(<td class="text">)", cell);
+  };
+  row("Images", report.images);
+  row("Bands", report.training.model.input.band_names);
+  row("Labels", report.labels);
+  row("Validation images", report.validation_images);
+  row("Validation labels", report.validation_labels);
+  row("Classes dropped", report.dropped_classes);
+  return html + "</table>\n";
 }
 
 std::string classes(const Report& report) {
@@ -89,11 +127,11 @@ std::string confusion(const Report& report) {
 
 std::string features(const Report& report) {
   const Recipe& recipe = report.training.model.recipe;
-  std::string html = text(
-      "<h2>Features</h2><p>", report.training.selected ? "Chosen by training" : "As given", ", with ",
-      recipe.levels,
-      " grey levels. Bandwidths are in standard deviations: the narrower, the more a feature counts.</p>",
-      R"(<table><tr><th class="text">Feature<th>Bandwidth)");
+  std::string html =
+      text("<h2>Features</h2><p>", report.training.selected ? "Chosen by training" : "As given",
+           recipe.textured_bands().empty() ? "" : text(", with ", recipe.levels, " grey levels"),
+           ". Bandwidths are in standard deviations: the narrower, the more a feature counts.</p>",
+           R"(<table><tr><th class="text">Feature<th>Bandwidth)");
   const std::vector<double> bandwidths = report.bandwidths();
   for (size_t f = 0; f < bandwidths.size(); ++f)
     html += text(R"(<tr><td class="text"><code>)", recipe.features[f].name(), "</code><td>",
@@ -152,8 +190,8 @@ std::string plots(const Report& report) {
       calibration.push_back({bin.confidence / bin.samples, double(bin.correct) / bin.samples});
   }
   return "<h2>Bandwidth and confidence</h2><p>Left: the recall if all bandwidths were scaled. It is for the "
-         "final features, and "
-         "so kinder than the figure above. Right: confidence is honest where the points follow the "
+         "training labels and the final features, and so may be kinder than the figure above. Right: "
+         "confidence is honest where the points follow the "
          "diagonal.</p>" +
          plot(recalls, {{place(1), 0}, {place(1), 1}}, factors, "Bandwidths, relative to the model's",
               "Mean recall") +
@@ -175,9 +213,9 @@ std::string patches(const Report& report) {
 }  // namespace
 
 std::string to_html(const Report& report) {
-  return text(kHead, summary(report), classes(report),
+  return text(kHead, summary(report), warnings(report), classes(report),
               report.training.assessment.tested() > 0 ? confusion(report) : "", features(report),
-              plots(report), patches(report), "</body></html>\n");
+              plots(report), patches(report), inputs(report), "</body></html>\n");
 }
 
 }  // namespace nephos

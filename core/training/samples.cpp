@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <queue>
 
 #include "core/random.h"
@@ -64,16 +65,75 @@ std::map<int, std::vector<Area>> areas_by_class(const std::vector<LabelledPixels
   return by_class;
 }
 
+uint64_t hash_of_cell(const Run& run) {
+  constexpr int kSide = 64;
+  return scramble(scramble(uint64_t(run.code) << 32 | uint64_t(run.y / kSide)) + run.x / kSide);
+}
+
 }  // namespace
 
-std::map<int, double> pixels_by_class(const std::vector<LabelledPixels>& images) {
-  std::map<int, double> pixels;
-  for (const LabelledPixels& image : images) {
-    for (const auto* runs : {&image.areas, &image.points}) {
-      for (const Run& run : *runs) pixels[run.code] += run.length();
+std::optional<int> LabelledPixels::code_at(int x, int y) const {
+  for (const std::vector<Run>* runs : {&areas, &points}) {
+    const auto [first, end] = std::equal_range(runs->begin(), runs->end(), Run{y, 0, 0, 0},
+                                               [](const Run& a, const Run& b) { return a.y < b.y; });
+    const auto found = std::find_if(first, end, [x](const Run& run) { return x >= run.x && x < run.end; });
+    if (found != end) return found->code;
+  }
+  return std::nullopt;
+}
+
+void RunSampler::add(const Run& run) {
+  const auto [entry, is_new] = by_class_.try_emplace(run.code);
+  if (hash_of_cell(run) <= entry->second.limit) entry->second.runs.push_back(run);
+  thin(entry->second);
+  for (auto other = by_class_.begin(); is_new && other != by_class_.end(); ++other) thin(other->second);
+}
+
+void RunSampler::thin(Kept& kept) const {
+  constexpr size_t kAllRuns = size_t{1} << 19, kLeastShare = 4096;
+  while (kept.runs.size() > greater(kAllRuns / by_class_.size(), kLeastShare)) {
+    kept.limit /= 2;
+    std::erase_if(kept.runs, [&](const Run& run) { return hash_of_cell(run) > kept.limit; });
+  }
+}
+
+std::vector<Run> RunSampler::runs() const {
+  std::vector<Run> all;
+  for (const auto& [code, kept] : by_class_) all.insert(all.end(), kept.runs.begin(), kept.runs.end());
+  std::ranges::sort(all, {}, [](const Run& run) { return std::pair(run.y, run.x); });
+  return all;
+}
+
+void merge_twin_places(std::vector<Sample>& samples) {
+  if (std::ranges::none_of(samples, [](const Sample& sample) { return sample.twin.has_value(); })) return;
+  struct Extent {
+    const Sample* first;
+    int left, top, right, bottom;
+  };
+  std::map<int, Extent> by_place;
+  for (const Sample& sample : samples) {
+    const auto [image, x, y] = sample.ground();
+    Extent& extent = by_place.try_emplace(sample.place, Extent{&sample, x, y, x, y}).first->second;
+    extent = {extent.first, lesser(extent.left, x), lesser(extent.top, y), greater(extent.right, x + 1),
+              greater(extent.bottom, y + 1)};
+  }
+  std::vector<Extent> extents;
+  for (const auto& [place, extent] : by_place) extents.push_back(extent);
+  const auto group = [](const Extent& extent) {
+    return std::pair(extent.first->ground().image, extent.first->code);
+  };
+  std::ranges::stable_sort(extents, {},
+                           [&](const Extent& extent) { return std::pair(group(extent), extent.left); });
+  std::vector<int> parent(by_place.rbegin()->first + 1);
+  std::iota(parent.begin(), parent.end(), 0);
+  for (auto a = extents.begin(); a != extents.end(); ++a) {
+    for (auto b = a + 1; b != extents.end() && group(*b) == group(*a) && b->left <= a->right; ++b) {
+      if (a->first->image == b->first->image || a->top > b->bottom || b->top > a->bottom) continue;
+      const int root = root_of(a->first->place, parent);
+      parent[root_of(b->first->place, parent)] = root;
     }
   }
-  return pixels;
+  for (Sample& sample : samples) sample.region = sample.place = root_of(sample.place, parent);
 }
 
 std::vector<Sample> draw_samples(const std::vector<LabelledPixels>& images, int per_class, uint64_t seed) {

@@ -134,7 +134,8 @@ class Trainer {
     const Dataset projected = data.projected(metric.projection);
     for (const auto& answer :
          HeldOut(projected, weights, prior).answers(thinned(first_numbers(data.size()), 1000))) {
-      if (!std::isnan(answer.log_density)) densities.push_back(answer.log_density);
+      // A sample with no pattern of its own class left is far from all, and says nothing of what is familiar.
+      if (answer.testable) densities.push_back(answer.log_density);
     }
     std::ranges::sort(densities);
     // With nothing held out: the density of one pattern, three standard deviations away.

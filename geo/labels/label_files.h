@@ -23,19 +23,18 @@ class VectorLabels : public LabelFile {
   std::vector<Shape> shapes;
 
  private:
-  std::string name_, crs_;
+  void require_pixel_coordinates(const Source& image) const;
+
+  std::string crs_;
   OGREnvelope extent_;
 };
 
 class RasterLabels : public LabelFile {
  public:
-  // Adds the raster's class names to `names`.
-  RasterLabels(GDALDataset& dataset, std::map<int, std::string>& names);
+  // Sets `names` to the raster's class names.
+  RasterLabels(const std::string& path, std::map<int, std::string>& names);
   std::unique_ptr<Overlay> over(const Source& image) const override;
   std::string why_empty(const Source& image) const override;
-
- private:
-  std::string name_;
 };
 
 }  // namespace nephos

@@ -1,6 +1,7 @@
 // Labels as people have them: polygons, lines or points in any OGR format, or class rasters.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -19,12 +20,27 @@ class Overlay {
   static constexpr int32_t kUnlabelled = -1;
 
   virtual ~Overlay() = default;
-  // The class code of each pixel of `rect`. Returns false, and may leave `codes` alone, if none is labelled.
+  // The class code of each pixel of some whole rows. Returns false, and may leave `codes` alone, if none is
+  // labelled.
   virtual bool paint(const Rect& rect, std::vector<int32_t>& codes) = 0;
+  // Told what became of those codes once invalid pixels were unlabelled, it notes which shapes gave a pixel.
+  virtual void note_used(const Rect& /*rect*/, const std::vector<int32_t>& /*codes*/) {}
 
-  std::vector<Run> points;  // those inside the image
-  size_t unplaced = 0;      // shapes left out because a vertex has no place in the image's CRS
-  size_t contested = 0;     // pixels left unlabelled because two classes claimed them
+  // Pixels, and the shape that labels them.
+  struct Claim {
+    Run run;
+    size_t shape;
+  };
+  // Those of `claims`, which ascend in y, that lie in the rows of `rect`.
+  static std::span<const Claim> in_rows(const std::vector<Claim>& claims, const Rect& rect) {
+    const auto row = [](const Claim& claim) { return claim.run.y; };
+    return {std::ranges::lower_bound(claims, rect.y, {}, row),
+            std::ranges::lower_bound(claims, rect.bottom(), {}, row)};
+  }
+
+  std::vector<Claim> points;  // those inside the image, ascending in y
+  std::vector<bool> used;     // for each shape of the file
+  size_t contested = 0;       // pixels left unlabelled because two classes claimed them
 };
 
 class LabelFile {
@@ -34,6 +50,7 @@ class LabelFile {
   // Why nothing of it lay in the images, as far as can be told.
   virtual std::string why_empty(const Source& image) const = 0;
 
+  std::string name;
   std::vector<std::string> files;
 };
 
@@ -41,10 +58,12 @@ struct Labels {
   std::vector<std::shared_ptr<LabelFile>> files;  // in the order named
   std::map<int, std::string> names;               // of the classes that are known before any pixel is read
   std::map<std::string, int> text_codes;
+  bool has_rasters = false;
 };
 
 // Integer classes keep their codes. Text classes are numbered from 1 in sorted order, across all the files.
-// Those of `known` keep their numbers. An empty `layer` stands for the one that has the field.
+// Those that `known` or a class raster names keep their numbers. An empty `layer` stands for the one that has
+// the field.
 Labels read_labels(const std::vector<std::string>& paths, const std::string& field, const std::string& layer,
                    const Log& log, const Labels& known = {});
 

@@ -4,12 +4,13 @@
 
 #include "cloud_legend.h"
 #include "geo/gdal_support.h"
+#include "geo/names.h"
 #include "geo/vector/layers.h"
 
 namespace nephos {
 
 Legend read_legend(const std::string& path) {
-  const auto dataset = open_vectors(path, 0);
+  const auto dataset = open_vectors(path);
   if (dataset->GetLayerCount() == 0) fail("The legend ", path, " has no table");
   OGRLayer& table = *dataset->GetLayer(0);
   const auto column = [&](const char* name, const char* other) {
@@ -21,7 +22,7 @@ Legend read_legend(const std::string& path) {
   Legend legend;
   for (const auto& row : table) {
     const auto cell = [&](int index) -> std::string {
-      return CPLString(index < 0 ? "" : row->GetFieldAsString(index)).Trim();
+      return trimmed(index < 0 ? "" : row->GetFieldAsString(index));
     };
     if (cell(key).empty()) continue;
     require_utf8(cell(key) + " " + cell(name), path);
@@ -29,6 +30,15 @@ Legend read_legend(const std::string& path) {
                       cell(colour).empty() ? std::nullopt : std::optional(parse_colour(cell(colour)))});
   }
   return legend;
+}
+
+void respell_keys(Legend& legend, const std::vector<PatternClass>& classes) {
+  std::map<std::string, std::string> spellings;
+  for (const PatternClass& each : classes) spellings.emplace(comparable_name(each.name), each.name);
+  for (LegendEntry& entry : legend) {
+    if (const auto found = spellings.find(comparable_name(entry.key)); found != spellings.end())
+      entry.key = found->second;
+  }
 }
 
 Legend cloud_legend_for(const std::vector<PatternClass>& classes) {

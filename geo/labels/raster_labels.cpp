@@ -4,7 +4,7 @@
 
 #include "core/pnn/model.h"
 #include "geo/labels/label_files.h"
-#include "geo/place/pixel_mapping.h"
+#include "geo/place/placement.h"
 #include "geo/scene/open_source.h"
 
 namespace nephos {
@@ -15,8 +15,7 @@ namespace {
 class ToLabels {
  public:
   ToLabels(const Source& image, const Source& labels)
-      : image_(image),
-        labels_(labels, image_.image_crs()),
+      : transfer_(Placement(image), Placement(labels)),
         piecewise_(GDALCreateApproxTransformer(exactly, this, 0.125), GDALDestroyApproxTransformer) {}
   ToLabels(const ToLabels&) = delete;
 
@@ -34,19 +33,19 @@ class ToLabels {
                      int* placed) {
     const auto& to = *static_cast<const ToLabels*>(self);
     for (int i = 0; i < count; ++i) {
-      const Point pixel = to.labels_.to_pixel(to.image_.to_ground({x[i], y[i]}));
+      const Point pixel = to.transfer_({x[i], y[i]});
       x[i] = pixel.x, y[i] = pixel.y, placed[i] = !std::isnan(pixel.x);
     }
     return TRUE;
   }
 
-  PixelMapping image_, labels_;
+  PixelTransfer transfer_;
   std::shared_ptr<void> piecewise_;
 };
 
 class RasterOverlay : public Overlay {
  public:
-  RasterOverlay(const std::string& path, const Source& image) : labels_(open_source(path)) {
+  RasterOverlay(const std::string& path, const Source& image) : labels_(open_codes(path)) {
     const Georeference& own = labels_->georeference;
     if (labels_->bounds == image.bounds && own.agrees_with(image.georeference, image.bounds)) return;
     if (!own.known() || !image.georeference.known()) {
@@ -114,25 +113,20 @@ class RasterOverlay : public Overlay {
 
 }  // namespace
 
-RasterLabels::RasterLabels(GDALDataset& dataset, std::map<int, std::string>& names)
-    : name_(dataset.GetDescription()) {
-  const auto source = open_source(name_);
+RasterLabels::RasterLabels(const std::string& path, std::map<int, std::string>& names) {
+  const auto source = open_codes(path);
   source->require_class_raster();
-  for (const auto& [code, name] : source->class_names) {
-    if (code == 0) continue;
-    std::string& known = names.try_emplace(code, name).first->second;
-    if (known == text(code)) known = name;  // a code in place of a name is none
-    if (known != name && name != text(code))
-      fail("Code ", code, " is '", name, "' in ", name_, ", but '", known, "' in other labels");
-  }
+  files = source->files;
+  names = source->class_names;
+  names.erase(0);
 }
 
 std::unique_ptr<Overlay> RasterLabels::over(const Source& image) const {
-  return std::make_unique<RasterOverlay>(name_, image);
+  return std::make_unique<RasterOverlay>(name, image);
 }
 
 std::string RasterLabels::why_empty(const Source& image) const {
-  return text(name_, " is 0 or no-data wherever ", image.name, " is valid");
+  return text(name, " is 0 or no-data wherever ", image.name, " is valid");
 }
 
 }  // namespace nephos

@@ -2,112 +2,99 @@
 
 #include <gdal_alg.h>
 
-#include "geo/place/pixel_mapping.h"
+#include "geo/vector/to_pixels.h"
 
 namespace nephos {
 namespace {
 
-// Moves a geometry's vertices into pixel coordinates.
-class ToPixels : public OGRDefaultGeometryVisitor {
- public:
-  ToPixels(const PixelMapping& mapping, bool flip) : mapping_(mapping), flip_(flip) {}
-  using OGRDefaultGeometryVisitor::visit;
-  void visit(OGRPoint* point) override {
-    const Point pixel = mapping_.to_pixel({point->getX(), flip_ ? -point->getY() : point->getY()});
-    placed &= !std::isnan(pixel.x);
-    point->setX(pixel.x);
-    point->setY(pixel.y);
+// The pixels of a line or polygon, as runs of that code.
+std::vector<Run> rasterise(OGRGeometry& geometry, const Rect& image, int code) {
+  const GdalErrors errors;
+  OGREnvelope box;
+  geometry.getEnvelope(&box);
+  const auto col = [&](double x) { return int(std::clamp(x, 0.0, double(image.cols))); };
+  const auto row = [&](double y) { return int(std::clamp(y, 0.0, double(image.rows))); };
+  const Rect around{col(box.MinX), row(box.MinY), col(box.MaxX + 1) - col(box.MinX),
+                    row(box.MaxY + 1) - row(box.MinY)};
+  std::vector<Run> runs;
+  if (around.area() == 0) return runs;
+  std::vector<float> burnt;
+  for (const Rect& strip : around.tiles(around.cols, greater((1 << 20) / around.cols, 1))) {
+    burnt.assign(strip.area(), 0);
+    Georeference in_pixels;
+    in_pixels.transform = {double(strip.x), 1, 0, double(strip.y), 0, 1};
+    int band = 1;
+    double value = 1;
+    OGRGeometryH handle = OGRGeometry::ToHandle(&geometry);
+    const CPLErr status =
+        GDALRasterizeGeometries(memory_dataset(strip, in_pixels, burnt.data()).get(), 1, &band, 1, &handle,
+                                nullptr, nullptr, &value, nullptr, nullptr, nullptr);
+    errors.require(status == CE_None, "Cannot rasterise the labels");
+    for (int y = strip.y; y < strip.bottom(); ++y) {
+      const float *first = &burnt[strip.index(strip.x, y)], *last = first + strip.cols;
+      for (const float *from = first, *to = first; (from = std::find(to, last, 1)) != last;) {
+        to = std::find(from, last, 0);
+        runs.push_back({y, strip.x + int(from - first), strip.x + int(to - first), code});
+      }
+    }
   }
-  bool placed = true;
-
- private:
-  const PixelMapping& mapping_;
-  bool flip_;
-};
+  return runs;
+}
 
 class VectorOverlay : public Overlay {
  public:
   VectorOverlay(const std::vector<Shape>& shapes, const std::string& crs, const OGREnvelope& extent,
                 const Source& image)
       : bounds_(image.bounds) {
-    const GdalErrors quiet;  // a vertex that cannot be placed only leaves its shape out
-    const PixelMapping mapping(image, crs);
-    // QGIS shows an image that has no georeference below the x axis.
-    const bool flip = !image.georeference.known() && extent.MinY + extent.MaxY < 0;
-    for (const Shape& shape : shapes) {
-      std::unique_ptr<OGRGeometry> geometry(shape.geometry->clone());
-      OGREnvelope envelope;
-      geometry->getEnvelope(&envelope);
-      // Straight edges bend in another CRS.
-      const double size = envelope.MaxX - envelope.MinX + envelope.MaxY - envelope.MinY;
-      if (size > 0 && std::isfinite(size)) geometry->segmentize(size / 32);
-      ToPixels to_pixels(mapping, flip);
-      geometry->accept(&to_pixels);
-      to_pixels.placed ? add(*geometry, shape.code) : void(++unplaced);
+    const ShapesToPixels to_pixels(image, crs, !image.georeference.known() && extent.MinY + extent.MaxY < 0);
+    used.resize(shapes.size());
+    for (size_t shape = 0; shape < shapes.size(); ++shape) {
+      for (const auto& part : to_pixels(*shapes[shape].geometry)) add(*part, shape, shapes[shape].code);
     }
-    std::ranges::stable_sort(areas_, {}, &Area::code);
+    for (std::vector<Claim>* claims : {&points, &areas_})
+      std::ranges::stable_sort(*claims, {}, [](const Claim& claim) { return claim.run.y; });
   }
 
-  // Painted by ascending and by descending code, a pixel comes out the same only if one class claims it.
   bool paint(const Rect& rect, std::vector<int32_t>& codes) override {
-    std::vector<OGRGeometryH> geometries;
-    std::vector<double> values;
-    for (const Area& area : areas_) {
-      if (area.envelope.MaxY < rect.y || area.envelope.MinY > rect.bottom()) continue;
-      geometries.push_back(OGRGeometry::ToHandle(area.geometry.get()));
-      values.push_back(area.code);
+    constexpr int32_t kContested = -2;
+    if (in_rows(areas_, rect).empty()) return false;
+    codes.assign(rect.area(), kUnlabelled);
+    for (const auto& [run, shape] : in_rows(areas_, rect)) {
+      for (int32_t& code : std::span(&codes[rect.index(run.x, run.y)], run.length()))
+        code = code == kUnlabelled || code == run.code ? run.code : kContested;
     }
-    if (geometries.empty()) return false;
-    burn(rect, geometries, values, highest_);
-    std::ranges::reverse(geometries);
-    std::ranges::reverse(values);
-    burn(rect, geometries, values, lowest_);
-    codes.resize(rect.area());
-    for (size_t at = 0; at < codes.size(); ++at) {
-      codes[at] = highest_[at] == lowest_[at] ? int32_t(lowest_[at]) : kUnlabelled;
-      contested += highest_[at] != lowest_[at];
-    }
+    contested += std::ranges::count(codes, kContested);
+    std::ranges::replace(codes, kContested, kUnlabelled);
     return true;
   }
 
- private:
-  struct Area {
-    std::unique_ptr<OGRGeometry> geometry;
-    OGREnvelope envelope;
-    int code;
-  };
-
-  void add(const OGRGeometry& geometry, int code) {
-    if (geometry.IsEmpty()) return;
-    if (OGR_GT_IsSubClassOf(geometry.getGeometryType(), wkbGeometryCollection)) {
-      for (const OGRGeometry* part : *geometry.toGeometryCollection()) add(*part, code);
-      return;
+  void note_used(const Rect& rect, const std::vector<int32_t>& codes) override {
+    for (const auto& [run, shape] : in_rows(areas_, rect)) {
+      if (!used[shape])
+        used[shape] =
+            std::ranges::count(std::span(&codes[rect.index(run.x, run.y)], run.length()), run.code) > 0;
     }
-    OGREnvelope at;
-    geometry.getEnvelope(&at);
-    if (!(at.MaxX >= 0 && at.MinX < bounds_.cols && at.MaxY >= 0 && at.MinY < bounds_.rows)) return;
-    if (geometry.getDimension() == 0)
-      return points.push_back({int(at.MinY), int(at.MinX), int(at.MinX) + 1, code});
-    areas_.push_back({std::unique_ptr<OGRGeometry>(geometry.clone()), at, code});
   }
 
-  static void burn(const Rect& rect, std::vector<OGRGeometryH>& geometries, std::vector<double>& values,
-                   std::vector<float>& codes) {
-    const GdalErrors errors;
-    codes.assign(rect.area(), kUnlabelled);
-    Georeference in_pixels;
-    in_pixels.transform = {double(rect.x), 1, 0, double(rect.y), 0, 1};
-    const auto canvas = memory_dataset(rect, in_pixels, codes.data());
-    int band = 1;
-    const CPLErr status =
-        GDALRasterizeGeometries(canvas.get(), 1, &band, int(geometries.size()), geometries.data(), nullptr,
-                                nullptr, values.data(), nullptr, nullptr, nullptr);
-    errors.require(status == CE_None, "Cannot rasterise the labels");
+ private:
+  void add(OGRGeometry& part, size_t shape, int code) {
+    if (part.getDimension() == 0) {
+      const double x = part.toPoint()->getX(), y = part.toPoint()->getY();
+      if (x >= 0 && y >= 0 && x < bounds_.cols && y < bounds_.rows)
+        points.push_back({{int(y), int(x), int(x) + 1, code}, shape});
+      return;
+    }
+    const std::vector<Run> runs = rasterise(part, bounds_, code);
+    for (const Run& run : runs) areas_.push_back({run, shape});
+    if (!runs.empty() || part.getDimension() < 2) return;
+    const GdalErrors quiet;
+    const std::unique_ptr<OGRGeometry> inside(
+        OGRGeometry::FromHandle(OGR_G_PointOnSurface(OGRGeometry::ToHandle(&part))));
+    if (inside && !inside->IsEmpty()) add(*inside, shape, code);
   }
 
   Rect bounds_;
-  std::vector<Area> areas_;  // in pixel coordinates, by ascending code
-  std::vector<float> highest_, lowest_;
+  std::vector<Claim> areas_;  // ascending in y
 };
 
 }  // namespace

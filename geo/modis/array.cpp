@@ -36,6 +36,12 @@ std::vector<double> Array::attribute(const std::string& name) const {
   return found ? found->ReadAsDoubleArray() : std::vector<double>();
 }
 
+std::string Array::text_attribute(const std::string& name) const {
+  const GdalErrors quiet;
+  const auto found = array_->GetAttribute(name);
+  return found && found->ReadAsString() ? found->ReadAsString() : "";
+}
+
 void Array::read(int plane, int first_row, int rows, GDALDataType type, void* out) const {
   const GdalErrors errors;
   const std::array<GUInt64, 3> start{GUInt64(plane), GUInt64(first_row), 0};

@@ -21,6 +21,7 @@ class Array {
   int cols() const { return size(0); }
   // Empty if there is none.
   std::vector<double> attribute(const std::string& name) const;
+  std::string text_attribute(const std::string& name) const;
 
   template <class T>
   std::vector<T> read(int plane, int first_row, int rows) const {

@@ -1,4 +1,4 @@
-// Where a swath's pixels lie. The instrument sweeps a scan of 40 rows at a time, and away from nadir a scan
+// Where a swath's pixels lie. The instrument sweeps a scan of 10 km at a time, and away from nadir a scan
 // overlaps the next, by up to half: the bow-tie. Nothing may be interpolated from one scan into another.
 #pragma once
 
@@ -11,12 +11,19 @@
 
 namespace nephos::modis {
 
-// A node of the 1 km lattice stands for 4 × 4 pixels.
-constexpr int kScanRows = 40, kScanNodes = 10, kNodePixels = 4;
+// Rows of the 1 km lattice.
+constexpr int kScanNodes = 10;
 
-// A place within a scan, from nodes to pixels. Pixels count from the corner of the first, as in GDAL.
-constexpr double pixel_col(double node) { return kNodePixels * node + 0.5; }
-constexpr double pixel_row(double node) { return kNodePixels * node + 2; }
+// How a granule's pixels lie on that lattice.
+struct Sampling {
+  int node_pixels = 4;  // across and down: 4 at 250 m, 2 at 500 m and 1 at 1 km
+
+  int metres() const { return 1000 / node_pixels; }
+  int scan_rows() const { return kScanNodes * node_pixels; }
+  // A place within a scan, from nodes to pixels. Pixels count from the corner of the first, as in GDAL.
+  double pixel_col(double node) const { return node_pixels * node + 0.5; }
+  double pixel_row(double node) const { return node_pixels * (node + 0.5); }
+};
 
 // From the Earth's centre, in radii. Unlike longitudes, these have no seam and no pole.
 struct Direction {
@@ -32,7 +39,7 @@ struct Direction {
 
 struct Geolocation {
   // Nothing if the file has no latitudes and longitudes for a swath of this size.
-  static std::optional<Geolocation> read(const std::string& path, const Rect& swath);
+  static std::optional<Geolocation> read(const std::string& path, const Rect& swath, Sampling sampling);
 
   Point degrees(int scan, int row, int col) const {
     const size_t at = (size_t(scan) * kScanNodes + row) * cols + col;
@@ -43,6 +50,7 @@ struct Geolocation {
   // Control points along the middles of some scans.
   Georeference georeference() const;
 
+  Sampling sampling;
   int cols = 0;
   std::vector<int> scans;  // those that are placed throughout
   std::vector<float> longitudes, latitudes;

@@ -1,4 +1,4 @@
-// A MOD02QKM or MYD02QKM file as an image of reflectance, in the swath's own rows and columns.
+// A level 1B granule as an image of reflectance and emitted radiance, in the swath's own rows and columns.
 #pragma once
 
 #include <map>
@@ -11,36 +11,41 @@ namespace nephos::modis {
 
 class Granule : public Source {
  public:
-  static bool is_in(const std::string& path);
+  // At that resolution in metres, or at any for 0.
+  static bool is_in(const std::string& path, int metres = 0);
 
-  // `planes` are those of the file's bands, from 0, that become this image's.
-  explicit Granule(const std::string& path, const std::vector<unsigned>& planes = {0, 1});
+  // Its bands ascend by MODIS's numbers.
+  explicit Granule(const std::string& path);
 
-  // Divides by the cosine of the solar zenith angle in this granule's MOD03 or MYD03 file.
+  // Divides reflectance by the cosine of the solar zenith angle in this granule's MOD03 or MYD03 file.
   void correct_for_sun(const std::string& geo_path);
   const std::optional<Geolocation>& geolocation() const { return geolocation_; }
+  Sampling sampling() const { return sampling_; }
+  std::string changed_since_format_1() override;
 
   // Keeps the scans that these rows touch, and no others.
   void hold(int band, int top, int bottom);
   // From the scans held; NaN is no-data. Threads may call this together.
   void fill(int band, const Rect& rect, float* out) const;
 
-  size_t bytes_per_pixel(const std::vector<int>& bands) const override {
-    return bands.size() * (sizeof(float) + sizeof(uint16_t));
-  }
-
  private:
   struct Channel {
+    std::string band, array;
     int plane;
     float scale, offset;
-    Array counts;
-    std::optional<Array> uncertainty;
+    bool emissive;
+    std::optional<Array> counts, uncertainty;  // opened when first read
     std::map<int, std::vector<uint16_t>> scans;
   };
 
-  void read_bands(const std::vector<int>& bands, Block& block) override;
+  void add_channels(const std::string& array_name, const Array& counts);
+  void read_bands(const std::vector<int>& numbers, Block& block) override;
+  size_t bytes_of(const std::vector<int>& numbers) const override {
+    return numbers.size() * (sizeof(float) + sizeof(uint16_t));
+  }
   void divide_by_sun(int y, const Rect& rect, float* row) const;
 
+  Sampling sampling_;
   std::vector<Channel> channels_;
   std::optional<Geolocation> geolocation_;
   std::vector<float> sun_;  // the cosine at each node

@@ -34,9 +34,6 @@ Point between(Point a, Point b, float share) {
   return {a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share};
 }
 
-// −1 outside the swath.
-int scan_of(Point pixel) { return std::isnan(pixel.y) ? -1 : int(pixel.y) / kScanRows; }
-
 class GriddedGranule : public Source {
  public:
   GriddedGranule(std::shared_ptr<Granule> granule, const Geolocation& swath, const GridOptions& options)
@@ -46,18 +43,23 @@ class GriddedGranule : public Source {
         to_degrees_(map_.crs, crs_named("EPSG:4326")),
         cell_(int(std::bit_floor(unsigned(std::clamp(4000 / options.resolution, 1.0, 16.0))))),
         resampling_(options.bilinear ? GRA_Bilinear : GRA_NearestNeighbour) {
-    name = granule_->name, files = granule_->files, band_count = granule_->band_count;
+    name = granule_->name, files = granule_->files, bands = granule_->bands,
+    processing = granule_->processing;
+    declares_fill_ = true;
     bounds = map_.bounds;
     georeference.transform = map_.transform, georeference.crs = map_.crs;
-    for (int band = 1; band <= band_count; ++band) granule_->hold(band, 0, granule_->bounds.rows);
-  }
-
-  size_t bytes_per_pixel(const std::vector<int>& bands) const override {
-    return bands.size() * sizeof(float);
+    for (int band = 1; band <= band_count(); ++band) granule_->hold(band, 0, granule_->bounds.rows);
   }
 
  private:
   static constexpr int kCells = 16;  // along a tile's side
+
+  size_t bytes_of(const std::vector<int>& numbers) const override { return numbers.size() * sizeof(float); }
+
+  // −1 outside the swath.
+  int scan_of(Point pixel) const {
+    return std::isnan(pixel.y) ? -1 : int(pixel.y) / granule_->sampling().scan_rows();
+  }
 
   void read_bands(const std::vector<int>& bands, Block& block) override {
     for (const int band : bands)
@@ -111,7 +113,7 @@ class GriddedGranule : public Source {
         knots[y * side + x] = pixel_at(x * step, y * step);
       }
     }
-    if (std::ranges::all_of(knots, [](Point knot) { return scan_of(knot) < 0; })) return {};
+    if (std::ranges::all_of(knots, [this](Point knot) { return scan_of(knot) < 0; })) return {};
 
     TilePlaces places{tile, {}, std::vector<Point>(tile.area())};
     Point low{INFINITY, INFINITY}, high = -low;

@@ -19,7 +19,10 @@ int step_of(float distance, int stride) {
 }  // namespace
 
 Locator::Locator(const Geolocation& geolocation)
-    : cols_(geolocation.cols), scans_(geolocation.scans), nodes_(scans_.size() * kScanNodes * cols_) {
+    : sampling_(geolocation.sampling),
+      cols_(geolocation.cols),
+      scans_(geolocation.scans),
+      nodes_(scans_.size() * kScanNodes * cols_) {
   parallel_for(scans_.size() * kScanNodes, [&](size_t row) {
     for (int col = 0; col < cols_; ++col)
       nodes_[row * cols_ + col] = geolocation.direction(scans_[row / kScanNodes], int(row % kScanNodes), col);
@@ -65,12 +68,13 @@ Point Locator::Walker::pixel_at(Direction place) {
   // At nadir, scans can fall a little short of meeting.
   const float gap = y > 0 ? ahead_ : behind_, reach = gap < kScanNodes + 2 ? kMiddle + 2 : kMiddle + 0.5F;
   constexpr float kNear = 30 / 6371.F;  // the far side of the Earth projects onto the cell too
-  const double col = pixel_col(double(x) + col_);
+  const Sampling sampling = locator_->sampling_;
+  const double col = sampling.pixel_col(double(x) + col_);
   if (!(std::abs(y) <= reach && offset.dot(offset) < kNear * kNear && col >= 0 &&
-        col < locator_->cols_ * kNodePixels))
+        col < locator_->cols_ * sampling.node_pixels))
     return {NAN, NAN};
-  return {col,
-          locator_->scans_[scan_] * kScanRows + std::clamp(pixel_row(y + kMiddle), 0.5, kScanRows - 0.5)};
+  return {col, locator_->scans_[scan_] * sampling.scan_rows() +
+                   std::clamp(sampling.pixel_row(y + kMiddle), 0.5, sampling.scan_rows() - 0.5)};
 }
 
 }  // namespace nephos::modis

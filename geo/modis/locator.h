@@ -33,6 +33,7 @@ class Locator {
     return nodes_[(size_t(scan) * kScanNodes + row) * cols_ + col];
   }
 
+  Sampling sampling_;
   int cols_;
   std::vector<int> scans_;
   std::vector<Direction> nodes_;

@@ -4,6 +4,7 @@
 
 #include <ogr_core.h>
 
+#include "core/hull/longitudes.h"
 #include "core/text.h"
 #include "geo/place/crs.h"
 
@@ -18,15 +19,16 @@ std::string centred_on(const Geolocation& swath) {
 // The corners of the pixels along each scan's first and last row, in degrees.
 std::vector<Point> outline(const Geolocation& swath) {
   constexpr int kPieces = 64;
+  const float half = 0.5F / float(swath.sampling.node_pixels);  // of a pixel, in nodes
   std::vector<Point> places;
   for (const int scan : swath.scans) {
     for (const auto& [row, inner] : {std::pair(0, 1), {kScanNodes - 1, kScanNodes - 2}}) {
       const auto edge = [&, row = row, inner = inner](int col) {
         return swath.direction(scan, row, col) * 1.5F - swath.direction(scan, inner, col) * 0.5F;
       };
-      places.push_back((edge(0) * 1.125F - edge(1) * 0.125F).degrees());
+      places.push_back((edge(0) * (1 + half) - edge(1) * half).degrees());
       for (int i = 1; i < kPieces; ++i) places.push_back(edge(i * (swath.cols - 1) / kPieces).degrees());
-      places.push_back((edge(swath.cols - 1) * 1.875F - edge(swath.cols - 2) * 0.875F).degrees());
+      places.push_back((edge(swath.cols - 1) * (2 - half) - edge(swath.cols - 2) * (1 - half)).degrees());
     }
   }
   return places;
@@ -47,7 +49,7 @@ MapGrid::MapGrid(const Geolocation& swath, const Locator& locator, const std::st
   std::erase_if(places, [](Point place) { return std::isnan(place.x); });
   if (places.empty())
     fail("The granule lies outside the area where -crs ", chosen, " is defined: try -crs auto");
-  bridge_date_line(places, surface);
+  bridge_seam(places, surface);
   OGREnvelope box;
   for (const Point place : places) box.Merge(place.x, place.y);
 

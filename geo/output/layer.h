@@ -21,6 +21,7 @@ struct Layer {
   std::vector<Category> legend;  // a layer with one holds uint16 class codes, any other floats
   double nodata = NAN;
   std::map<std::string, std::string> metadata;
+  std::vector<std::string> band_units = {};  // none, or one for each band
 
   bool is_class_map() const { return !legend.empty(); }
   size_t bytes_per_pixel() const {

@@ -105,6 +105,7 @@ void Sink::describe(const Georeference& georeference) const {
   for (int b = 0; b < tiff_->GetRasterCount(); ++b) {
     GDALRasterBand& band = *tiff_->GetRasterBand(b + 1);
     band.SetDescription(layer_.band_names[b].c_str());
+    if (!layer_.band_units.empty()) band.SetUnitType(layer_.band_units[b].c_str());
     band.SetNoDataValue(target_.nodata.value_or(layer_.nodata));
     if (layer_.is_class_map()) set_legend(band, layer_.legend);
   }

@@ -1,7 +1,9 @@
 #include "geo/output/staged_file.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -25,6 +27,38 @@ void replace_entry(const StagedFile* old_value, const StagedFile* new_value) {
   }
 }
 
+// Root could write any file, and is held to its mode all the same.
+bool is_write_protected(const fs::path& file) {
+  constexpr auto kWritable = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+  return (fs::status(file).permissions() & kWritable) == fs::perms::none || access(file.c_str(), W_OK) != 0;
+}
+
+// Files that describe one version of a dataset, and would falsify the next.
+std::vector<fs::path> sidecars_of(const fs::path& file) {
+  std::vector<fs::path> all;
+  for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm"})
+    all.emplace_back(file.string() + suffix);
+  const std::string own = lower_case(file.extension().string());
+  std::vector<std::string> endings;
+  if (own == ".shp") endings = {".qix", ".sbn", ".sbx", ".prj", ".cpg"};
+  const std::array<std::string, 8> images{".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".bmp", ".ntf"};
+  if (std::ranges::count(images, own) > 0) {
+    endings = {own + "w", text(own.substr(0, 2), own.back(), "w")};  // world files
+    // These could as well belong to another image of the same stem.
+    const auto is_there = [&](const std::string& other) {
+      return other != own && fs::exists(fs::path(file).replace_extension(other));
+    };
+    if (std::ranges::none_of(images, is_there)) endings.insert(endings.end(), {".wld", ".rpb", "_rpc.txt"});
+  }
+  for (std::string ending : endings) {
+    all.push_back(file.parent_path() / (file.stem().string() + ending));
+    std::ranges::transform(ending, ending.begin(),
+                           [](char letter) { return std::toupper(letter, std::locale::classic()); });
+    all.push_back(file.parent_path() / (file.stem().string() + ending));
+  }
+  return all;
+}
+
 }  // namespace
 
 StagedFile::StagedFile(const fs::path& destination)
@@ -33,6 +67,8 @@ StagedFile::StagedFile(const fs::path& destination)
   if (fs::exists(destination_) && !fs::is_regular_file(destination_)) {
     fail("Cannot write ", destination.string(), ": it is not a regular file");
   }
+  if (fs::exists(destination_) && is_write_protected(destination_))
+    fail("Cannot write ", destination.string(), ": it is write-protected");
   if (!mkdtemp(folder_.data())) fail("Cannot write ", destination.string(), ": ", std::strerror(errno));
   janitor_.emplace(folder_);
   path_ = folder_ / destination_.filename();
@@ -82,12 +118,19 @@ std::vector<std::string> StagedFile::destinations() const {
 }
 
 void StagedFile::commit() const {
-  for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm"})
-    fs::remove(destination_.string() + suffix);
-  for (const char* extension : {".qix", ".sbn", ".sbx", ".prj"}) {
-    if (destination_.extension() == ".shp") fs::remove(fs::path(destination_).replace_extension(extension));
+  const std::vector<std::string> files = destinations();
+  for (const std::string& file : files) {
+    // A new sidecar is as private as the file that it describes.
+    struct stat old {};
+    if (stat(file.c_str(), &old) != 0 && stat(destination_.c_str(), &old) != 0) continue;
+    const fs::path staged = folder_ / fs::path(file).filename();
+    if (chown(staged.c_str(), old.st_uid, old.st_gid) != 0 && chown(staged.c_str(), -1, old.st_gid) != 0)
+      old.st_mode &= ~S_IRWXG;  // they were another group's rights
+    chmod(staged.c_str(), old.st_mode & ACCESSPERMS);
   }
-  for (const std::string& file : destinations()) fs::rename(folder_ / fs::path(file).filename(), file);
+  std::error_code too_long;
+  for (const fs::path& sidecar : sidecars_of(destination_)) fs::remove(sidecar, too_long);
+  for (const std::string& file : files) fs::rename(folder_ / fs::path(file).filename(), file);
 }
 
 void require_distinct(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {

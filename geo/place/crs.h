@@ -18,7 +18,7 @@ std::string wkt(const OGRSpatialReference* crs);
 std::string crs_named(const std::string& definition);
 // An empty one is the same as any.
 bool same_crs(const std::string& a, const std::string& b);
-// A plane in the coordinates' own units if there is no CRS.
+// A plane in the coordinates' own units if there is no CRS. A map's distortion is left out: see map_scale.h.
 Surface surface_of(const std::string& crs);
 
 class Reprojection {

@@ -2,10 +2,29 @@
 
 #include <cmath>
 
+#include "core/hull/longitudes.h"
 #include "geo/gdal_support.h"
-#include "geo/place/crs.h"
+#include "geo/place/geolocation_arrays.h"
+#include "geo/place/lattice.h"
 
 namespace nephos {
+
+namespace {
+
+std::vector<Point> places_of(const Georeference& georeference) {
+  std::vector<Point> places;
+  for (const Georeference::ControlPoint& point : georeference.control_points)
+    places.push_back({point.x, point.y});
+  return places;
+}
+
+Georeference with_places(Georeference georeference, const std::vector<Point>& places) {
+  for (size_t i = 0; i < places.size(); ++i)
+    georeference.control_points[i].x = places[i].x, georeference.control_points[i].y = places[i].y;
+  return georeference;
+}
+
+}  // namespace
 
 std::shared_ptr<GDALDataset> memory_dataset(const Rect& size, const Georeference& georeference,
                                             float* pixels) {
@@ -25,6 +44,11 @@ Georeference Georeference::of(GDALDataset& dataset) {
   Georeference found;
   if (std::array<double, 6> transform{}; dataset.GetGeoTransform(transform.data()) == CE_None) {
     found.transform = transform;
+  }
+  // Some drivers give the identity for an image that lies nowhere.
+  if (!found.transform || found.transform == std::array<double, 6>{0, 1, 0, 0, 0, 1}) {
+    if (Georeference by_arrays = from_geolocation_arrays(dataset); by_arrays.known()) return by_arrays;
+    if (dataset.GetGCPCount() > 0 || dataset.GetMetadata("RPC")) found.transform.reset();
   }
   for (int i = 0; !found.transform && i < dataset.GetGCPCount(); ++i) {
     const GDAL_GCP& point = dataset.GetGCPs()[i];
@@ -58,22 +82,46 @@ void Georeference::apply_to(GDALDataset& dataset) const {
 
 std::string Georeference::ground_crs() const {
   const bool by_rpcs = known() && !transform && control_points.empty();
-  return by_rpcs ? crs_named("EPSG:4326") : crs;
+  return by_rpcs ? crs_named("EPSG:4326") : is_polar() ? interpolable().crs : crs;
 }
 
 Georeference Georeference::unbroken() const {
-  std::vector<Point> places;
-  for (const ControlPoint& point : control_points) places.push_back({point.x, point.y});
-  bridge_date_line(places, surface_of(crs));
-  Georeference bridged = *this;
-  for (size_t i = 0; i < places.size(); ++i) bridged.control_points[i].x = places[i].x;
-  return bridged;
+  if (control_points.empty()) return *this;
+  if (std::optional<Lattice> grid = Lattice::of(control_points);
+      grid && grid->cols.size() > 2 && grid->rows.size() > 2) {
+    grid->unwrap(surface_of(crs));
+    return with_places(*this, grid->nodes);
+  }
+  std::vector<Point> places = places_of(*this);
+  bridge_seam(places, surface_of(crs));
+  return with_places(*this, places);
+}
+
+bool Georeference::is_polar() const {
+  if (control_points.empty() || !surface_of(crs).geographic()) return false;
+  const auto [south, north] = std::ranges::minmax(places_of(*this), {}, &Point::y);
+  return (north.y > 75 && south.y > 0) || (south.y < -75 && north.y < 0);
+}
+
+Georeference Georeference::in_polar_crs() const {
+  std::vector<Point> places = places_of(*this);
+  Georeference polar = *this;
+  polar.crs = crs_named(places.front().y > 0 ? "EPSG:3995" : "EPSG:3031");
+  Reprojection(crs, polar.crs).apply(places);
+  return with_places(polar, places);
+}
+
+Georeference Georeference::interpolable() const {
+  Georeference bridged = unbroken();
+  if (!is_polar()) return bridged;
+  const auto [west, east] = std::ranges::minmax(places_of(bridged), {}, &Point::x);
+  return east.x - west.x > 60 ? in_polar_crs() : bridged;
 }
 
 std::optional<std::array<double, 6>> Georeference::nearest_transform() const {
   if (transform) return transform;
   std::vector<GDAL_GCP> points;
-  const Georeference bridged = unbroken();
+  const Georeference bridged = interpolable();
   for (const auto& [col, row, x, y, z] : bridged.control_points)
     points.push_back({nullptr, nullptr, col, row, x, y, z});
   std::array<double, 6> fit{};

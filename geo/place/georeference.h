@@ -1,4 +1,5 @@
-// Where an image lies: by a geotransform, which may rotate, by ground control points or by RPCs.
+// Where an image lies: by a geotransform, which may rotate, by ground control points or by RPCs. Geolocation
+// arrays become control points.
 #pragma once
 
 #include <array>
@@ -31,9 +32,15 @@ struct Georeference {
   bool known() const { return transform || !control_points.empty() || !rpc.empty(); }
   // That of the places it gives, which for RPCs is WGS 84.
   std::string ground_crs() const;
-  // With control points that go on beyond 180 where they cross the date line.
+  // With control points whose longitudes go on where they cross a seam.
   Georeference unbroken() const;
-  // The geotransform, or the one that fits the control points best.
+  // Whether control points in degrees go beyond 75° in their one hemisphere, where longitudes turn too fast
+  // to interpolate.
+  bool is_polar() const;
+  Georeference in_polar_crs() const;
+  // Unbroken, or in a polar CRS if its control points reach far around a pole.
+  Georeference interpolable() const;
+  // The geotransform, or the one that fits the control points best, in the ground's CRS.
   std::optional<std::array<double, 6>> nearest_transform() const;
   // Of an image with a pixel centred on each of the grid's samples.
   Georeference sampled(const Grid& grid) const;

@@ -1,41 +1,42 @@
 #include "geo/place/ground.h"
 
+#include <algorithm>
+
 #include "core/text.h"
-#include "geo/place/pixel_mapping.h"
+#include "geo/place/placement.h"
 
 namespace nephos {
 
 Ground::Ground(const Source& image) {
-  const PixelMapping mapping(image);
-  crs_ = mapping.image_crs();
-  surface_ = surface_of(crs_);
+  const Placement placement(image);
+  crs_ = placement.crs();
   transform_ = image.georeference.transform.value_or(transform_);
-  if (!image.georeference.known() || image.georeference.transform) return;
-
-  spacing_ = divide_up(greater(image.bounds.cols, image.bounds.rows), 256);
-  lattice_cols_ = image.bounds.cols / spacing_ + 2;
-  for (const Rect& node : Rect{0, 0, lattice_cols_, image.bounds.rows / spacing_ + 2}.tiles(1, 1)) {
-    const Point point = mapping.to_ground({double(node.x) * spacing_, double(node.y) * spacing_});
-    if (std::isnan(point.x)) fail("The pixels of ", image.name, " cannot all be placed on the ground");
-    lattice_.push_back(point);
+  const Rect bounds = image.bounds;
+  if (image.georeference.known() && !image.georeference.transform) {
+    spacing_ = divide_up(greater(bounds.cols, bounds.rows), 256);
+    Lattice& lattice = lattice_.emplace();
+    for (int x = 0; x < bounds.cols + spacing_; x += spacing_) lattice.cols.push_back(x);
+    for (int y = 0; y < bounds.rows + spacing_; y += spacing_) {
+      lattice.rows.push_back(y);
+      for (const double x : lattice.cols) lattice.nodes.push_back(placement.to_ground({x, double(y)}));
+    }
+    if (std::ranges::any_of(lattice.nodes, [](Point node) { return std::isnan(node.x); }))
+      fail("The pixels of ", image.name, " cannot all be placed on the ground");
+    lattice.unwrap(placement.surface());
   }
-  bridge_date_line(lattice_, surface_);
+  const OGREnvelope box = placement.footprint(crs_);
+  map_scale_ = MapScale::of(crs_, {box.MinX, box.MinY}, {box.MaxX, box.MaxY});
+  surface_ = ground_surface(crs_, map_scale_);
+  if (map_scale_ && !lattice_)
+    spacing_ = int(std::clamp(map_scale_->cell_size() / std::hypot(transform_[1], transform_[4]), 1.0, 1e9));
 }
 
 Point Ground::at(Point pixel) const {
-  if (lattice_.empty()) return applied(transform_, pixel);
-  const int col = int(pixel.x / spacing_), row = int(pixel.y / spacing_);
-  const auto between = [](Point a, Point b, double share) {
-    return Point{std::lerp(a.x, b.x, share), std::lerp(a.y, b.y, share)};
-  };
-  const Point *above = &lattice_[row * lattice_cols_ + col], *below = above + lattice_cols_;
-  const double across = pixel.x / spacing_ - col;
-  return between(between(above[0], above[1], across), between(below[0], below[1], across),
-                 pixel.y / spacing_ - row);
+  return lattice_ ? lattice_->to_ground(pixel) : applied(transform_, pixel);
 }
 
 void Ground::place(std::vector<Point>& ring) const {
-  for (size_t i = 0, corners = lattice_.empty() ? 0 : ring.size(); i < corners; ++i) {
+  for (size_t i = 0, corners = lattice_ ? ring.size() : 0; i < corners; ++i) {
     const Point from = ring[i], to = ring[(i + 1) % corners];
     const int pieces = int(2 * greater(std::abs(to.x - from.x), std::abs(to.y - from.y)) / spacing_);
     for (int k = 1; k < pieces; ++k)
@@ -46,21 +47,27 @@ void Ground::place(std::vector<Point>& ring) const {
 }
 
 double Ground::area(const Run& run) const {
-  const auto metres = [&](double x) {
-    const Point stretch = surface_.stretch(at({x, run.y + 0.5}).y);
-    return stretch.x * stretch.y;
-  };
-  if (lattice_.empty())
-    return run.length() * std::abs(transform_[1] * transform_[5] - transform_[2] * transform_[4]) *
-           metres((run.x + run.end) / 2.0);
   double sum = 0;
-  for (int x = run.x; x < run.end; x += spacing_) {
-    const double left = x, right = lesser(x + spacing_, run.end), middle = (left + right) / 2;
-    const Point a = at({left, run.y + 0.5}), b = at({right, run.y + 0.5}), c = at({middle, double(run.y)}),
-                d = at({middle, run.y + 1.0});
-    sum += std::abs((b.x - a.x) * (d.y - c.y) - (b.y - a.y) * (d.x - c.x)) * metres(middle);
+  for (int x = run.x, end = 0; x < run.end; x = end) {
+    end = x + lesser(spacing_, run.end - x);
+    sum += area(run.y, x, end);
   }
   return sum;
+}
+
+double Ground::area(int y, int x, int end) const {
+  const double middle = (x + end) / 2.0;
+  const auto is_smooth = [&](double col) { return map_scale_->is_smooth(at({col, y + 0.5})); };
+  if (map_scale_ && end - x > 1 && !(is_smooth(x + 0.5) && is_smooth(end - 0.5)))
+    return area(y, x, int(middle)) + area(y, int(middle), end);
+  double size = (end - x) * std::abs(transform_[1] * transform_[5] - transform_[2] * transform_[4]);
+  if (lattice_) {
+    const Point a = at({double(x), y + 0.5}), b = at({double(end), y + 0.5}), c = at({middle, double(y)}),
+                d = at({middle, y + 1.0});
+    size = std::abs((b.x - a.x) * (d.y - c.y) - (b.y - a.y) * (d.x - c.x));
+  }
+  size *= surface_.scale(at({middle, y + 0.5})).area();
+  return std::isnan(size) ? 0 : size;  // off the Earth
 }
 
 }  // namespace nephos

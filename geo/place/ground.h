@@ -1,10 +1,12 @@
-// Puts pixel corners on the ground, and knows the size of a pixel there.
+// Puts many pixel corners on the ground, and knows the size of a pixel there. Threads may share one.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "core/hull/measures.h"
 #include "core/runs.h"
+#include "geo/place/lattice.h"
+#include "geo/place/map_scale.h"
 #include "geo/scene/source.h"
 
 namespace nephos {
@@ -22,14 +24,15 @@ class Ground {
 
  private:
   Point at(Point pixel) const;
+  double area(int y, int x, int end) const;
 
   std::string crs_;
   Surface surface_;
+  std::shared_ptr<const MapScale> map_scale_;
   std::array<double, 6> transform_{0, 1, 0, 0, 0, 1};
-  // For control points and RPCs: their mapping at every `spacing_`-th corner, which is far cheaper to
-  // evaluate.
-  std::vector<Point> lattice_;
-  int spacing_ = 0, lattice_cols_ = 0;
+  // For control points and RPCs: their placement at some corners, which is far cheaper to evaluate.
+  std::optional<Lattice> lattice_;
+  int spacing_ = INT32_MAX;  // the pixels of a row over which their size may count as even
 };
 
 }  // namespace nephos

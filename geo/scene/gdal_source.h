@@ -7,11 +7,8 @@
 
 namespace nephos {
 
-// Of the bands at `indices`, which count from 0.
+// `changed` is as for Source::changed_since_format_1(), if the caller knows of a change.
 std::shared_ptr<Source> gdal_source(const std::string& name, GDALDatasetUniquePtr dataset,
-                                    const std::vector<unsigned>& indices);
-
-// Of level 1B. A source gives them as reflectance.
-bool holds_modis_counts(GDALRasterBand& band);
+                                    const std::string& changed = "");
 
 }  // namespace nephos

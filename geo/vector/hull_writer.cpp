@@ -64,7 +64,6 @@ HullWriter::HullWriter(const std::string& path, const std::string& crs, std::vec
       driver_(driver_for(path, GDAL_DCAP_VECTOR)),
       staged_(path),
       crs_(crs.c_str()),
-      surface_(surface_of(crs)),
       columns_(std::move(columns)) {
   require_place_for_hulls(path, crs);
   crs_.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
@@ -148,7 +147,7 @@ void HullWriter::write(std::span<const Point> hull, const Row& row) {
     ++field;
   }
   feature.SetField(field++, GIntBig(row.count));
-  const Measures found = row.measures ? *row.measures : measure(hull, surface_);
+  const Measures& found = row.measures;
   const double area = row.area.value_or(NAN);
   for (const double value : {area, found.area, found.perimeter, area / found.area, found.centroid.x,
                              found.centroid.y, found.length, found.width, found.orientation}) {

@@ -27,8 +27,8 @@ class HullWriter {
   struct Row {
     std::vector<std::optional<std::string>> labels;  // one for each column
     int64_t count = 0;
-    std::optional<double> area;             // of what the hull encloses, where that has one
-    std::optional<Measures> measures = {};  // if they are known already
+    std::optional<double> area;  // of what the hull encloses, where that has one
+    Measures measures{};
   };
 
   HullWriter(const std::string& path, const std::string& crs, std::vector<Column> columns);
@@ -52,7 +52,6 @@ class HullWriter {
   GDALDriver* driver_;
   StagedFile staged_;
   OGRSpatialReference crs_;
-  Surface surface_;
   std::vector<Column> columns_;
   std::vector<GDALDatasetUniquePtr> datasets_;  // several for formats that hold one layer a file
   std::array<Table, 3> tables_;

@@ -6,15 +6,34 @@
 
 #include "geo/gdal_support.h"
 #include "geo/place/crs.h"
+#include "geo/products/products.h"
 #include "geo/vector/table.h"
 
 namespace nephos {
 
-GDALDatasetUniquePtr open_vectors(const std::string& path, unsigned other_kinds) {
-  return is_table(path) ? open_table(path) : open_dataset(path, GDAL_OF_VECTOR | other_kinds);
+GDALDatasetUniquePtr open_vectors(const std::string& path, bool or_raster) {
+  if (is_table(path)) return open_table(path);
+  const GdalErrors quiet;
+  std::vector<std::string> inside =
+      EQUAL(CPLGetExtension(path.c_str()), "zip") ? files_in(path) : std::vector<std::string>();
+  std::erase_if(inside, [](const std::string& file) {
+    return std::ranges::count(split("shp,gpkg,geojson,kml,gml,fgb,tab", ','),
+                              lower_case(CPLGetExtension(file.c_str()))) == 0;
+  });
+  const std::string name = inside.size() == 1 ? inside.front()
+                           : inside.empty()   ? path
+                                              : CPLGetPath(inside.front().c_str());
+  if (!or_raster) return open_dataset(name, GDAL_OF_VECTOR);
+  GDALDatasetUniquePtr dataset(GDALDataset::Open(name.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR));
+  // The cause is the vector driver's, if only such a one knows the file.
+  if (!dataset && GDALIdentifyDriverEx(name.c_str(), GDAL_OF_VECTOR, nullptr, nullptr) &&
+      !GDALIdentifyDriverEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr))
+    quiet.require(false, "Cannot open ", name);
+  return dataset && dataset->GetLayerCount() > 0 ? std::move(dataset) : nullptr;
 }
 
-OGRLayer& choose_layer(GDALDataset& dataset, const std::string& name, const std::string& field) {
+std::vector<OGRLayer*> choose_layers(GDALDataset& dataset, const std::string& name,
+                                     const std::string& field) {
   std::vector<OGRLayer*> spatial, fitting;
   std::string names;
   for (OGRLayer* layer : dataset.GetLayers()) {
@@ -24,11 +43,12 @@ OGRLayer& choose_layer(GDALDataset& dataset, const std::string& name, const std:
     const bool has_field = field.empty() || layer->GetLayerDefn()->GetFieldIndex(field.c_str()) >= 0;
     if (name.empty() ? has_field : EQUAL(name.c_str(), layer->GetName())) fitting.push_back(layer);
   }
-  if (fitting.size() == 1) return *fitting.front();
+  const bool folders = is_of_driver(dataset, {"KML", "LIBKML"});
+  if (fitting.size() == 1 || (!fitting.empty() && folders)) return fitting;
   if (spatial.empty())
     fail(dataset.GetDescription(),
          " has no geometries; a table needs columns x and y, or lon and lat, or WKT");
-  if (spatial.size() == 1 && name.empty()) return *spatial.front();
+  if (name.empty() && (spatial.size() == 1 || folders)) return spatial;
   fail("Choose a layer of ", dataset.GetDescription(), " with -layer: ", names);
 }
 
@@ -50,7 +70,8 @@ int field_index(OGRLayer& layer, const std::string& field, const std::string& fi
 
 void require_utf8(const std::string& name, const std::string& file) {
   if (!CPLIsUTF8(name.c_str(), -1))
-    fail("A class name in ", file, " is not UTF-8 text: save the file as UTF-8");
+    fail("A class name in ", file,
+         " is not UTF-8 text: save the file as UTF-8, or name a shapefile's encoding in its .cpg file");
 }
 
 }  // namespace nephos

@@ -7,11 +7,12 @@
 
 namespace nephos {
 
-// `other_kinds` is 0, or GDAL_OF_RASTER if a raster will do as well.
-GDALDatasetUniquePtr open_vectors(const std::string& path, unsigned other_kinds);
+// A zip archive stands for the vector file in it. If `or_raster`, null for what has no layers.
+GDALDatasetUniquePtr open_vectors(const std::string& path, bool or_raster = false);
 
-// The layer named or, for an empty name, the only one with geometries and, if that is given, the field.
-OGRLayer& choose_layer(GDALDataset& dataset, const std::string& name, const std::string& field);
+// The layer named or, for an empty name, the only one with geometries and, if that is given, the field. KML's
+// folders are parts of one layer, and are all chosen.
+std::vector<OGRLayer*> choose_layers(GDALDataset& dataset, const std::string& name, const std::string& field);
 
 // Letter case does not matter.
 int field_index(OGRLayer& layer, const std::string& field, const std::string& file);

@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <regex>
 #include <utility>
 
 #include <cpl_csv.h>
@@ -151,10 +152,16 @@ void write_tidy(const std::string& path, const Layout& layout, const std::string
     VSIFWriteL(line.data(), 1, line.size(), file.get());
   };
   write(layout.header);
-  layout.for_each_row(path, [&](Row& row, size_t /*number*/) {
+  // Such as degrees and minutes, which must not run together.
+  const std::regex misgrouped("\\d( |'|\u00A0|\u202F)+(\\d{1,2}|\\d{4,})(\\D|$)");
+  layout.for_each_row(path, [&](Row& row, size_t line) {
     for (size_t column = 0; column < row.size(); ++column) {
       if (!layout.coordinates[column]) continue;
       CPLString number(row[column]);
+      if (number.size() < 100 && number.find_first_of(" '\xC2\xE2") != std::string::npos &&
+          std::regex_search(number, misgrouped))
+        fail("'", number, "' in row ", line, " of ", path,
+             " is not one number: write coordinates as decimals, without minutes");
       for (const char* grouping : {decimal == ',' ? "." : ",", " ", "'", "\u00A0", "\u202F"})
         number.replaceAll(grouping, "");
       row[column] = number.replaceAll(',', '.').replaceAll("\u2212", "-");
@@ -218,18 +225,21 @@ std::string crs_beside(const std::string& path) {
 
 std::string table_crs(const std::string& path, OGRLayer& table) {
   if (std::string given = crs_beside(path); !given.empty()) return given;
-  const OGRFeatureUniquePtr first(table.GetNextFeature());
-  table.ResetReading();
-  const auto has = [&](std::string_view names, double limit) {
-    return std::ranges::any_of(split(names, ','), [&](std::string_view name) {
-      const int column = first->GetFieldIndex(std::string(name).c_str());
-      return column >= 0 && std::abs(first->GetFieldAsDouble(column)) <= limit;
-    });
+  const auto column = [&](std::string_view names) {
+    int found = -1;
+    for (const std::string_view name : split(names, ','))
+      found = std::max(found, table.GetLayerDefn()->GetFieldIndex(std::string(name).c_str()));
+    return found;
   };
-  const bool competing = first && (has("x,easting", INFINITY) || first->GetFieldIndex("wkt") >= 0);
-  return first && !competing && has("lon,long,longitude", 360) && has("lat,latitude", 90)
-             ? crs_named("EPSG:4326")
-             : "";
+  const int longitude = column("lon,long,longitude"), latitude = column("lat,latitude");
+  if (longitude < 0 || latitude < 0 || column("x,easting,wkt") >= 0) return "";
+  // A missing value may be written as −999.
+  int rows = 0, in_degrees = 0;
+  for (OGRFeatureUniquePtr row; rows < 100 && (row.reset(table.GetNextFeature()), row); ++rows)
+    in_degrees +=
+        std::abs(row->GetFieldAsDouble(longitude)) <= 360 && std::abs(row->GetFieldAsDouble(latitude)) <= 90;
+  table.ResetReading();
+  return 2 * in_degrees > rows ? crs_named("EPSG:4326") : "";
 }
 
 }  // namespace nephos

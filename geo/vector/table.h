@@ -16,7 +16,8 @@ GDALDatasetUniquePtr open_table(const std::string& path);
 
 // From the .prj file of the same name, if there is one. GDAL would read only that file's first line.
 std::string crs_beside(const std::string& path);
-// That, or else WGS 84 if the columns are named as longitude and latitude and the first row could be those.
+// That, or else WGS 84 if the columns are named as longitude and latitude and most of the first rows could be
+// those.
 std::string table_crs(const std::string& path, OGRLayer& table);
 
 }  // namespace nephos

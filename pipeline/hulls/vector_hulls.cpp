@@ -4,10 +4,11 @@
 #include "core/hull/gift_wrap.h"
 #include "core/hull/sieve.h"
 #include "geo/gdal_support.h"
-#include "geo/place/crs.h"
+#include "geo/place/map_scale.h"
 #include "geo/vector/feature_reader.h"
 #include "geo/vector/hull_writer.h"
 #include "geo/vector/layers.h"
+#include "geo/vector/vertices.h"
 #include "gpu/hulls.h"
 #include "pipeline/hulls/hulls.h"
 
@@ -16,36 +17,11 @@ namespace {
 
 using Grouping = VectorHullOptions::Grouping;
 
-// Appends a geometry's vertices, and adds up the area of its polygons.
-class Vertices : public OGRDefaultConstGeometryVisitor {
- public:
-  Vertices(std::vector<Point>& points, const Surface& surface) : points_(points), surface_(surface) {}
-  using OGRDefaultConstGeometryVisitor::visit;
-  void visit(const OGRPoint* point) override {
-    if (!point->IsEmpty()) points_.push_back({point->getX(), point->getY()});
-  }
-  void visit(const OGRPolygon* polygon) override {
-    for (const OGRLinearRing* ring : *polygon) {
-      const size_t first = points_.size();
-      visit(ring);
-      if (points_.size() - first > 1 && points_.back() == points_[first]) points_.pop_back();
-      std::vector<Point> whole(points_.begin() + ptrdiff_t(first), points_.end());
-      bridge_date_line(whole, surface_);
-      area = area.value_or(0) +
-             (ring == polygon->getExteriorRing() ? 1 : -1) * std::abs(ring_area(whole, surface_));
-    }
-  }
-  std::optional<double> area;
-
- private:
-  std::vector<Point>& points_;
-  const Surface& surface_;
-};
-
 class Collector {
  public:
-  Collector(const VectorHullOptions& options, const Surface& surface)
-      : options_(options), surface_(surface) {}
+  // If `on_earth`, features with coordinates that no place has are left out.
+  Collector(const std::string& file, const VectorHullOptions& options, const Surface& surface, bool on_earth)
+      : file_(file), options_(options), surface_(surface), on_earth_(on_earth) {}
 
   void add(int64_t id, const OGRGeometry* geometry, std::optional<std::string_view> value) {
     const size_t first = points_.size();
@@ -57,11 +33,14 @@ class Collector {
     const auto added = std::span(points_).subspan(first);
     const bool finite = std::ranges::all_of(
         added, [](Point point) { return std::isfinite(point.x) && std::isfinite(point.y); });
-    if (added.empty() || !finite) {
-      ++(finite ? empty : not_finite);
+    if (added.empty() || !finite ||
+        !std::ranges::all_of(added, [&](Point point) { return is_possible(point); })) {
+      ++(added.empty() ? empty : finite ? impossible : not_finite);
       return points_.resize(first);
     }
     const size_t group = group_of(id, value);
+    ++kept;
+    if (!vertices.spans.empty()) std::ranges::copy(vertices.spans, std::back_inserter(spans_[group]));
     owners_.resize(points_.size(), uint32_t(group));
     rows[group].count += std::ssize(added);
     if (vertices.area) rows[group].area = rows[group].area.value_or(0) + *vertices.area;
@@ -78,16 +57,40 @@ class Collector {
     } else {
       sorted.points = std::move(points_);
     }
-    for (size_t group = 0; group < rows.size(); ++group) {
-      bridge_date_line(std::span(sorted.points).subspan(sorted.starts[group], rows[group].count), surface_);
-    }
+    if (surface_.geographic()) return on_a_plane(sorted);
     return sorted;
   }
 
   std::vector<HullWriter::Row> rows;
-  size_t empty = 0, not_finite = 0;
+  size_t kept = 0, empty = 0, not_finite = 0, impossible = 0;
 
  private:
+  bool is_possible(Point point) const {
+    constexpr double kFarthest = 1e9;  // metres, beyond even Mercator's poles
+    if (!on_earth_) return true;
+    if (!surface_.geographic())
+      return greater(std::abs(point.x), std::abs(point.y)) * surface_.unit < kFarthest;
+    // Rounding can put a pole a hair too far.
+    return std::abs(point.x) <= 1.5 * turn_ && std::abs(point.y) <= turn_ / 4 * (1 + 1e-6);
+  }
+
+  PointGroups on_a_plane(PointGroups& groups) {
+    PointGroups laid;
+    points_ = {}, owners_ = {};
+    laid.points.reserve(groups.points.size());
+    for (size_t group = 0; group < groups.size(); ++group) {
+      const auto points = std::span(groups.points).subspan(groups.starts[group], rows[group].count);
+      const std::vector<Point> cap = polar_cap(points, surface_);
+      const auto spans = spans_.find(group);
+      if (cap.empty())
+        bridge_seam(points, surface_, spans == spans_.end() ? std::vector<LongitudeSpan>() : spans->second);
+      laid.points.insert(laid.points.end(), points.begin(), points.end());
+      laid.points.insert(laid.points.end(), cap.begin(), cap.end());
+      laid.end_group();
+    }
+    return laid;
+  }
+
   size_t group_of(int64_t id, std::optional<std::string_view> value) {
     const std::optional<std::string> label(value);
     const size_t group = options_.grouping == Grouping::kAll ? 0
@@ -97,12 +100,17 @@ class Collector {
     if (group < rows.size()) return group;
     rows.emplace_back();
     if (options_.grouping == Grouping::kFeature) rows.back().labels.emplace_back(std::to_string(id));
+    if (label) require_utf8(*label, file_);
     if (!options_.field.empty()) rows.back().labels.push_back(label);
     return group;
   }
 
+  const std::string& file_;
   const VectorHullOptions& options_;
-  Surface surface_;
+  const Surface& surface_;
+  double turn_ = surface_.turn();
+  bool on_earth_;
+  std::unordered_map<size_t, std::vector<LongitudeSpan>> spans_;  // by group
   std::vector<Point> points_;
   std::vector<uint32_t> owners_;
   std::unordered_map<std::optional<std::string>, size_t> by_value_;
@@ -130,12 +138,16 @@ PointGroups hulls_on(Device device, const PointGroups& groups, const Log& log) {
 
 size_t write_vector_hulls(const std::string& input, const std::string& path, const VectorHullOptions& options,
                           const Log& log) {
-  const auto dataset = open_vectors(input, 0);
+  const auto dataset = open_vectors(input);
   std::vector<std::string> inputs = files_of(*dataset);
   inputs.push_back(input);
   require_distinct({path}, inputs);
-  OGRLayer& layer = choose_layer(*dataset, options.layer, options.field);
-  const int field = options.field.empty() ? -1 : field_index(layer, options.field, input);
+  const std::vector<OGRLayer*> layers = choose_layers(*dataset, options.layer, options.field);
+  OGRLayer& layer = *layers.front();
+  const auto field_of = [&](OGRLayer& of) {
+    return options.field.empty() ? -1 : field_index(of, options.field, input);
+  };
+  const int field = field_of(layer);
   std::vector<HullWriter::Column> columns;
   if (options.grouping == Grouping::kFeature) columns.push_back({"feature", OFTInteger64});
   if (field >= 0) {
@@ -147,8 +159,25 @@ size_t write_vector_hulls(const std::string& input, const std::string& path, con
   if (crs.empty()) log.warning(input + kWithoutCrs);
   HullWriter writer(path, crs, columns);
 
-  Collector collector(options, surface_of(crs));
-  for_each_feature(layer, field, std::bind_front(&Collector::add, &collector));
+  Surface surface = ground_surface(crs, MapScale::of(crs));
+  const auto collect = [&](bool on_earth) {
+    Collector all(input, options, surface, on_earth);
+    for (OGRLayer* each : layers)
+      for_each_feature(*each, field_of(*each), std::bind_front(&Collector::add, &all));
+    return all;
+  };
+  Collector first = collect(!crs.empty());
+  const bool wrong_crs = first.impossible > 0 && first.impossible >= first.kept;
+  if (wrong_crs) {
+    log.warning(text(
+        "Most of ", input,
+        " lies where its CRS has no place, so the hulls have no lengths or areas: give it its true CRS"));
+    surface = {NAN};
+  }
+  Collector collector = wrong_crs ? collect(false) : std::move(first);
+  if (collector.impossible > 0)
+    log.warning(
+        text(collector.impossible, " features have coordinates that no place on Earth has and are left out"));
   if (collector.rows.empty() && collector.empty + collector.not_finite > 0)
     fail("No feature of ", input, " has a geometry with finite coordinates");
   if (collector.empty > 0) log.warning(text(collector.empty, " features have no geometry and are left out"));
@@ -157,7 +186,11 @@ size_t write_vector_hulls(const std::string& input, const std::string& path, con
         text(collector.not_finite, " features have coordinates that are not finite and are left out"));
 
   const PointGroups hulls = hulls_on(options.device, collector.groups(), log);
-  for (size_t group = 0; group < hulls.size(); ++group) writer.write(hulls[group], collector.rows[group]);
+  for (size_t group = 0; group < hulls.size(); ++group) {
+    HullWriter::Row& row = collector.rows[group];
+    row.measures = measure(hulls[group], surface);
+    writer.write(hulls[group], row);
+  }
   return writer.commit(inputs);
 }
 

@@ -27,7 +27,7 @@ void write_rasters(const Operation& operation, Source& source,
   if (operation.all_ranks_together)
     budget.memory = team::broadcast(Message::of(budget.memory)).take<size_t>();
   team::require_same(
-      text(source.bounds.cols, " ", source.bounds.rows, " ", source.band_count, " ", budget.input_bytes),
+      text(source.bounds.cols, " ", source.bounds.rows, " ", source.band_count(), " ", budget.input_bytes),
       source.name);
   for (size_t i = 0; i < targets.size(); ++i)
     budget.output_bytes += targets[i] ? operation.layers[i].bytes_per_pixel() : 0;

@@ -31,7 +31,7 @@ void add_patches(Report& report, const Scenes& scenes, const std::map<int, Range
   const int radius = greater(greater(model.recipe.reach().x, model.recipe.reach().y), 15);
   const int step = divide_up(2 * radius + 1, kLargestSide), side = divide_up(2 * radius + 1, step);
   const bool in_colour =
-      scenes.band_count() == 3 && ranges.contains(1) && ranges.contains(2) && ranges.contains(3);
+      scenes.input().bands == 3 && ranges.contains(1) && ranges.contains(2) && ranges.contains(3);
   const std::vector<int> bands = in_colour ? std::vector{1, 2, 3} : std::vector{model.recipe.bands().front()};
 
   std::vector<Sample> shown;

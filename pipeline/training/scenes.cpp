@@ -2,139 +2,62 @@
 
 #include <algorithm>
 #include <mutex>
+#include <numeric>
 
 #include "core/parallel.h"
 #include "core/text.h"
-#include "pipeline/fit.h"
+#include "pipeline/band_matching.h"
 
 namespace nephos {
-namespace {
 
-bool is_valid(const Block& block, const std::vector<int>& bands, const Run& point) {
-  bool valid = true;
-  for (const int band : bands)
-    block.visit(band, [&](const auto view) { valid &= !std::isnan(view(point.x, point.y)); });
-  return valid;
-}
-
-void append_runs(const Block& block, const std::vector<int>& bands, std::vector<int32_t>& codes,
-                 std::vector<Run>& runs) {
-  for (const int band : bands) {
-    block.visit(band, [&](const auto view) {
-      for (size_t at = 0; at < codes.size(); ++at) {
-        if (codes[at] != Overlay::kUnlabelled && std::isnan(view[at])) codes[at] = Overlay::kUnlabelled;
-      }
-    });
-  }
-  const Rect rect = block.rect;
-  for (int y = rect.y; y < rect.bottom(); ++y) {
-    const int32_t* row = &codes[rect.index(rect.x, y)];
-    for (int x = 0, end = 0; x < rect.cols; x = end) {
-      while (end < rect.cols && row[end] == row[x]) ++end;
-      if (row[x] != Overlay::kUnlabelled) runs.push_back({y, rect.x + x, rect.x + end, row[x]});
-    }
-  }
-}
-
-}  // namespace
-
-Scenes::Scenes(size_t count, Opener open, std::vector<std::shared_ptr<LabelFile>> labels, size_t memory)
-    : count_(count), open_(std::move(open)), labels_(std::move(labels)), memory_(memory) {
-  if (labels_.size() != 1 && labels_.size() != count) {
-    fail("There are ", labels_.size(), " label files for ", count,
+Scenes::Scenes(std::vector<Opener> images, std::vector<std::shared_ptr<LabelFile>> labels, size_t memory,
+               bool force, std::optional<ModelInput> input)
+    : images_(std::move(images)),
+      labels_(std::move(labels)),
+      memory_(memory),
+      force_(force),
+      input_(input ? *input : input_of(*images_.front()())) {
+  if (labels_.size() != 1 && labels_.size() != size())
+    fail("There are ", labels_.size(), " label files for ", size(),
          " images: give one for all, or one for each");
-  }
   for (const auto& file : labels_) files_.insert(files_.end(), file->files.begin(), file->files.end());
-  labels_.resize(count, labels_.front());
-  for (size_t image = 0; image < count; ++image) {
-    const auto source = open_(image);
-    const int bands = greater(source->band_count - source->alpha_bands, 1);
-    if (image > 0 && bands != band_count_)
-      fail(source->name, " has ", bands, " bands, but the first image has ", band_count_);
-    band_count_ = bands;
+  labels_.resize(size(), labels_.front());
+  for (size_t image = 0; image < size(); ++image) {
+    const auto source = open(image);
     all_files_ &= !source->files.empty();
     files_.insert(files_.end(), source->files.begin(), source->files.end());
+    names_.push_back(source->name);
+    places_.push_back({Placement(*source), source->bounds});
+    if (!std::isnan(source->validity.nodata)) input_.nodata = source->validity.nodata;
+    input_.keep_fill = source->validity.keep_fill;
   }
 }
 
 std::shared_ptr<Source> Scenes::open(size_t image) const {
   static std::mutex one_at_a_time;  // the opener reads an application's parameters
   const std::scoped_lock lock(one_at_a_time);
-  return open_(image);
+  auto source = images_[image]();
+  std::vector<int> bands(input_.bands);
+  std::iota(bands.begin(), bands.end(), 1);
+  match_bands(input_, bands, "the first training image", *source, force_);
+  source->validity.keep_fill |= keep_fill_;
+  return source;
 }
 
 void Scenes::for_each_image(const std::function<void(size_t, size_t)>& work) const {
   // Pipelines in memory may share filters. Each thread needs room for the widest window's rows.
   const size_t threads = omp_get_max_threads();
-  if (all_files_ && count_ >= 2 * threads && memory_ / threads >= size_t{16} << 20) {
-    return parallel_for(count_, [&](size_t image) { work(image, memory_ / threads); });
+  if (all_files_ && size() >= 2 * threads && memory_ / threads >= size_t{16} << 20) {
+    return parallel_for(size(), [&](size_t image) { work(image, memory_ / threads); });
   }
-  for (size_t image = 0; image < count_; ++image) work(image, memory_);
-}
-
-Scenes::Survey Scenes::survey(const std::vector<int>& bands, const std::vector<int>& range_bands,
-                              const Log& log) const {
-  Survey survey;
-  survey.labelled.resize(count_);
-  std::mutex merging;
-  size_t contested = 0, unplaced = 0;
-  for_each_image([&](size_t image, size_t memory) {
-    const auto source = open(image);
-    source->require_bands(bands);
-    const auto overlay = labels_[image]->over(*source);
-    std::ranges::stable_sort(overlay->points, {}, &Run::y);
-    LabelledPixels& labelled = survey.labelled[image];
-    std::map<int, RangeSampler> ranges;
-    std::map<int, std::string> types;
-    for (const int band : range_bands) types[band] = pixel_type(*source, band);
-    Block block;
-    std::vector<int32_t> codes;
-    auto point = overlay->points.begin();
-    for (const Rect& strip : strips(*source, bands, lesser(memory / 16, size_t{8} << 20))) {
-      const bool painted = overlay->paint(strip, codes);
-      const auto point_is_here = [&] { return point != overlay->points.end() && point->y < strip.bottom(); };
-      if (!painted && !point_is_here() && range_bands.empty()) continue;
-      source->read(strip, bands, block);
-      for (const int band : range_bands) ranges[band].add(block, band, int(image));
-      if (painted) append_runs(block, bands, codes, labelled.areas);
-      for (; point_is_here(); ++point) {
-        if (is_valid(block, bands, *point)) labelled.points.push_back(*point);
-      }
-    }
-    const std::scoped_lock lock(merging);
-    for (const auto& [band, sampler] : ranges) {
-      survey.ranges[band].merge(sampler);
-      const auto range = types[band] == "uint8" ? std::nullopt : sampler.range();
-      if (range && range->low < range->high) survey.magnitudes[band].insert(magnitude(*range));
-    }
-    for (const auto& [band, type] : types) survey.pixel_types[band].insert(type);
-    if (const auto size = pixel_size(*source)) survey.pixel_sizes.insert(*size);
-    contested += overlay->contested;
-    unplaced += overlay->unplaced;
-  });
-
-  for (const int band : range_bands) {
-    if (!survey.ranges[band].range()) fail("Band ", band, " has no valid pixel: leave it out with -bands");
-  }
-  if (contested > 0)
-    log.warning(text(contested, " pixels lie in areas of more than one class and are left out"));
-  if (unplaced > 0)
-    log.warning(text(unplaced, " shapes reach beyond where an image's CRS is defined and are left out"));
-  const auto is_empty = [](const LabelledPixels& in) { return in.areas.empty() && in.points.empty(); };
-  if (std::ranges::all_of(survey.labelled, is_empty))
-    fail("No valid pixel is labelled: ", labels_.front()->why_empty(*open(0)));
-  for (size_t image = 0; image < count_; ++image) {
-    if (is_empty(survey.labelled[image]))
-      log.warning("An image has no valid labelled pixel: " + labels_[image]->why_empty(*open(image)));
-  }
-  return survey;
+  for (size_t image = 0; image < size(); ++image) work(image, memory_);
 }
 
 std::vector<float> Scenes::features(const std::vector<Sample>& samples, const Recipe& recipe,
                                     PointTexture::Mode mode) const {
   const size_t dimensions = recipe.features.size();
   std::vector<float> table(samples.size() * dimensions);
-  std::vector<std::vector<size_t>> by_image(count_);
+  std::vector<std::vector<size_t>> by_image(size());
   for (size_t i = 0; i < samples.size(); ++i) by_image[samples[i].image].push_back(i);
   const PointTexture unloaded(recipe, mode);
 

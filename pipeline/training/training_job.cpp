@@ -9,6 +9,7 @@
 #include "geo/output/staged_file.h"
 #include "pipeline/fit.h"
 #include "pipeline/training/patches.h"
+#include "pipeline/training/training_data.h"
 
 namespace nephos {
 namespace {
@@ -45,62 +46,43 @@ FeatureReader reader_of(const Scenes& scenes) {
   };
 }
 
-TrainingOptions options_for(const TrainingJob& job, int band_count) {
-  const TextureChoices& texture = job.texture;
+// Without the `empty` bands, unless a feature names one.
+TrainingOptions options_for(const TrainingJob& job, int band_count, const std::set<int>& empty) {
+  TextureChoices texture = job.texture;
+  std::vector<int> usable = texture.bands;
+  for (int band = 1; texture.bands.empty() && band <= band_count; ++band) usable.push_back(band);
+  std::erase_if(usable, [&](int band) { return empty.contains(band); });
+  if (usable.empty()) fail("Each band is empty in one image or another");
+  if (!texture.bands.empty()) texture.bands = usable;
   TrainingOptions options{{},
-                          {texture.bands, texture.radii, texture.directions},
+                          {usable, texture.radii, texture.directions},
                           texture.levels,
                           {},
                           job.sigma,
                           {},
                           uint64_t(job.seed),
-                          job.validation.images == 0};
+                          job.validation.images.empty()};
   if (job.sigma) require_between("-sigma", *job.sigma, kMinSigma, kMaxSigma);
   if (!texture.features.empty()) {
-    const Recipe recipe = texture.recipe();
+    const Recipe recipe = texture.recipe(usable);
     options.features = recipe.features;
     options.bounds.bands = recipe.bands();
     require_between("The number of features in a model", int(options.features.size()), 1, kMaxModelFeatures);
   }
-  for (int band = 1; texture.features.empty() && texture.bands.empty() && band <= band_count; ++band)
-    options.bounds.bands.push_back(band);
   return options;
 }
 
-void name_classes(const TrainingJob& job, const Legend& legend, const std::map<int, std::string>& names,
-                  Model& model, const Log& log) {
+// Returns the names of those that the model has lost.
+std::vector<std::string> name_classes(const TrainingJob& job, Legend legend,
+                                      const std::map<int, std::string>& names, Model& model) {
+  std::vector<std::string> dropped;
   for (const auto& [code, name] : names) {
     const auto found = std::ranges::find(model.classes, code, &PatternClass::code);
-    if (found == model.classes.end()) {
-      log.warning(text("Class '", name, "' has no valid sample and is dropped"));
-    } else {
-      found->name = name;
-    }
+    found == model.classes.end() ? dropped.push_back(name) : void(found->name = name);
   }
+  respell_keys(legend, model.classes);
   apply_legend(job.legend.empty() ? cloud_legend_for(model.classes) : legend, model.classes);
-}
-
-void record_scales(const Scenes::Survey& survey, Model& model, const Log& log) {
-  for (const int band : model.recipe.bands()) {
-    const std::set<std::string>& types = survey.pixel_types.at(band);
-    model.band_scales[band] = {survey.ranges.at(band).range().value_or(Range()),
-                               types.size() == 1 ? *types.begin() : ""};
-    if (types.size() > 1)
-      log.warning(
-          text("The images differ in the pixel type of band ", band, ": are their values on one scale?"));
-    const auto largest = survey.magnitudes.find(band);
-    if (largest == survey.magnitudes.end()) continue;
-    if (const double low = *largest->second.begin(), high = *largest->second.rbegin();
-        high > low * kBrightnessTolerance)
-      log.warning(text(std::setprecision(4), "Band ", band, " reaches ", high, " in one image and only ", low,
-                       " in another: are their values on one scale?"));
-  }
-  if (survey.pixel_sizes.empty()) return;
-  const auto [finest, coarsest] =
-      *(model.pixel_size = Range{*survey.pixel_sizes.begin(), *survey.pixel_sizes.rbegin()});
-  if (coarsest > finest * kResolutionTolerance)
-    log.warning(text("The images' pixels run from ", finest, " to ", coarsest,
-                     " m, so one class has several textures"));
+  return dropped;
 }
 
 std::vector<std::string> summary(const Report& report) {
@@ -112,80 +94,94 @@ std::vector<std::string> summary(const Report& report) {
                " levels, sigma ", std::setprecision(3), model.sigma),
           "Features:" + features,
           assessment.tested() == 0
-              ? "The accuracy is unknown: label each class in two places, more than a window apart"
+              ? (report.validation_images.empty()
+                     ? "The accuracy is unknown: label each class in two places, more than a window apart"
+                     : "The accuracy is unknown: validate on other ground than the training labels")
               : report.headline()};
+}
+
+void assess_separately(const TrainingJob& job, const TrainingData& data, Training& training, const Log& log) {
+  const Scenes& validation = data.validation.value();
+  for (size_t image = 0; !job.force && image < validation.size(); ++image)
+    require_alike(training.model, *validation.open(image));
+  size_t known = 0;
+  for (const auto& [code, pixels] : data.validation_survey.value().pixels) {
+    const auto& names = data.validation_labels.names;
+    const bool trained = std::ranges::count(training.model.classes, code, &PatternClass::code) > 0;
+    known += trained;
+    if (!trained)
+      log.warning(text("Class '", names.contains(code) ? names.at(code) : text(code),
+                       "' is only in the validation labels, and does not count in the figures"));
+  }
+  if (known == 0) fail("The validation labels have none of the training labels' classes");
+  training.assessment = assess(
+      training.model, data.validation_samples(training, default_patterns(training.model.classes.size())),
+      reader_of(validation));
+  training.held = Training::Held::kSeparateImages;
 }
 
 }  // namespace
 
-std::vector<std::string> run_training(const TrainingJob& job, const Log& log,
+std::vector<std::string> run_training(const TrainingJob& job, const Log& given_log,
                                       const std::function<void(double)>& progress) {
+  std::vector<std::string> warnings;
+  const Log log{given_log.info,
+                [&](const std::string& line) { given_log.warning(warnings.emplace_back(line)); }};
   // Everything that can be refused is refused before the long work.
-  const Labels labels = read_labels(job.training.labels, job.field, job.layer, log);
-  const Labels validation_labels = read_labels(job.validation.labels, job.field, job.layer, log, labels);
-  const Scenes scenes(job.training.images, job.training.open, labels.files, job.memory);
-  std::vector<std::string> inputs = scenes.files(), outputs;
-  std::optional<Scenes> validation;
-  if (job.validation.images > 0) {
-    validation.emplace(job.validation.images, job.validation.open, validation_labels.files, job.memory);
-    if (validation->band_count() != scenes.band_count()) {
-      fail("The validation images have ", validation->band_count(), " bands, but the training images have ",
-           scenes.band_count());
-    }
-    inputs.insert(inputs.end(), validation->files().begin(), validation->files().end());
-  }
+  TrainingData data(job, log);
   const Legend legend = job.legend.empty() ? Legend() : read_legend(job.legend);
+  std::vector<std::string> inputs = data.scenes.files(), outputs;
+  if (data.validation)
+    inputs.insert(inputs.end(), data.validation->files().begin(), data.validation->files().end());
   inputs.push_back(job.legend);
   std::ranges::remove_copy(std::array{job.model_path, job.report_path, job.figures_path},
                            std::back_inserter(outputs), "");
   require_distinct(outputs, inputs);
   const std::list<StagedFile> files(outputs.begin(), outputs.end());
-  TrainingOptions options = options_for(job, scenes.band_count());
-
-  const std::vector<int>& bands = options.bounds.bands;
-  Scenes::Survey survey = scenes.survey(bands, bands, log);
-  for (const int band : bands)
-    options.ranges[band] = job.texture.range.resolve(survey.ranges[band].range(), band);
+  TrainingOptions options;
+  data.survey_all([&](const std::set<int>& empty) {
+    return (options = options_for(job, data.scenes.input().bands, empty)).bounds.bands;
+  });
+  const Survey& survey = data.survey.value();
+  for (const int band : options.bounds.bands)
+    options.ranges[band] = job.texture.range.resolve(survey.ranges.at(band).range(), band);
   progress(0.1);
 
-  std::map<int, std::string> names = labels.names;
-  const std::map<int, double> labelled_pixels = pixels_by_class(survey.labelled);
-  for (const auto& [code, pixels] : labelled_pixels) names.emplace(code, text(code));
-  require_between("The number of classes with valid samples", int(labelled_pixels.size()), 2, kMaxClasses);
-  options.priors = parse_priors(job.priors, names, labelled_pixels);
-  const int patterns = job.patterns.value_or(default_patterns(labelled_pixels.size()));
+  std::map<int, std::string> names = data.labels.names;
+  for (const auto& [code, pixels] : survey.drawn) names.emplace(code, text(code));
+  require_between("The number of classes with valid samples", int(survey.pixels.size()), 2, kMaxClasses);
+  options.priors = parse_priors(job.priors, names, survey.pixels);
+  const int patterns = job.patterns.value_or(default_patterns(survey.pixels.size()));
   double total = 0;
-  for (const auto& [code, pixels] : labelled_pixels) total += lesser<double>(pixels, patterns);
+  for (const auto& [code, pixels] : survey.pixels) total += lesser<double>(pixels, patterns);
   const int most = lesser(kMaxPatterns, kMaxPatternValues / greater(int(options.features.size()), 1));
   if (total > most)
     fail("-patterns ", patterns, " gives ", int64_t(total), " patterns in all, and the limit is ", most);
 
-  Training training =
-      train(draw_samples(survey.labelled, patterns, options.seed), options, reader_of(scenes), progress);
-  training.model.image_bands = greater(scenes.band_count(), std::ranges::max(bands));  // alpha, if named
-  record_scales(survey, training.model, log);
-  name_classes(job, legend, names, training.model, log);
+  Training training = train(data.training_samples(patterns), options, reader_of(data.scenes), progress);
+  data.describe_input(training.model);
+  Report report{training,
+                {},
+                data.scenes.names(),
+                job.training.labels,
+                data.validation ? data.validation->names() : std::vector<std::string>(),
+                job.validation.labels,
+                name_classes(job, legend, names, training.model),
+                {},
+                survey.unused_shapes,
+                !job.sigma};
+  for (const std::string& name : report.dropped_classes)
+    log.warning(text("Class '", name, "' has no valid sample and is dropped"));
   training.model.validate();
-  if (validation) {
-    const std::vector<LabelledPixels> labelled = validation->survey(bands, {}, log).labelled;
-    for (const auto& [code, pixels] : pixels_by_class(labelled)) {
-      if (labelled_pixels.contains(code)) continue;
-      const std::string name =
-          validation_labels.names.contains(code) ? validation_labels.names.at(code) : text(code);
-      log.warning(
-          text("Class '", name, "' is only in the validation labels, and does not count in the figures"));
-    }
-    const auto samples = draw_samples(labelled, default_patterns(labelled_pixels.size()), options.seed);
-    training.assessment = assess(training.model, samples, reader_of(*validation));
-    training.held = Training::Held::kSeparateImages;
-  }
+  if (data.validation) assess_separately(job, data, training, log);
+  for (const auto& [code, pixels] : survey.pixels) report.facts[code].labelled_pixels = pixels;
+  if (const std::string cause = report.near_chance(); !cause.empty()) log.warning(cause);
+  report.warnings = warnings;
 
-  Report report{training, {}};
-  for (const auto& [code, pixels] : labelled_pixels) report.facts[code].labelled_pixels = pixels;
   auto file = files.begin();
   file++->write(to_json(training.model));
   if (!job.report_path.empty()) {
-    add_patches(report, scenes, options.ranges);
+    add_patches(report, data.scenes, options.ranges);
     file++->write(to_html(report));
   }
   if (!job.figures_path.empty()) file->write(to_json(report));

@@ -12,8 +12,7 @@ namespace nephos {
 
 struct TrainingJob {
   struct Set {
-    size_t images = 0;
-    Scenes::Opener open;
+    std::vector<Scenes::Opener> images;
     std::vector<std::string> labels;
   };
 
@@ -27,6 +26,7 @@ struct TrainingJob {
   std::string legend;
   std::string model_path, report_path, figures_path;  // the last two may be empty
   size_t memory = 0;
+  bool force = false;  // accepts images that do not fit the first, or the model
 };
 
 // Returns what to tell the user at the end.

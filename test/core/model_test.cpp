@@ -23,7 +23,7 @@ TEST(Model, ReadsFormatVersion1) {
   EXPECT_EQ(model.recipe.features, parse_features({"glcm.entropy:b2:r3x5:1,-1", "pixel:b1"}));
   EXPECT_EQ(model.recipe.ranges.at(2), (Range{0.25, 0.75}));
   EXPECT_EQ(model.recipe.levels, 16);
-  EXPECT_EQ(model.image_bands, 3);
+  EXPECT_EQ(model.input.bands, 3);
   EXPECT_EQ(model.classes[1], (PatternClass{333, "Ледяное <поле>", {0, 128, 255}, 3, {3, 1}}));
   EXPECT_EQ(model.nodata_code(), 65535);
   // The query projects to 2, and the patterns to 1, 3 and 5: z-scores 0, −0.5, 0.5 and 1.5.
@@ -46,7 +46,7 @@ TEST(Model, SurvivesARoundTripBitForBit) {
 
 TEST(Model, NamesWhatIsDamaged) {
   expect_damage_named("nephos-pnn", "other", "not a Nephos model");
-  expect_damage_named("\"version\": 1", "\"version\": 2", "format version 2");
+  expect_damage_named("\"version\": 1", "\"version\": 99", "format version 99");
   expect_damage_named("\"sigma\": 0.5", "\"sigma\": 0", "Sigma");
   expect_damage_named("\"sigma\"", "\"sigmb\"", "sigma");
   expect_damage_named("\"levels\": 16", "\"levels\": 2.5", "'levels' is not a whole number");

@@ -181,7 +181,7 @@ NetworkCase random_network_case(int seed, int dimensions, int classes, int patte
                    {{3, 5, 61, 43}, {}},
                    {}};
   Model& model = made.model;
-  model.image_bands = dimensions;
+  model.input.bands = dimensions;
   model.sigma = sigma;
   for (int c = 0; c < classes; ++c) {
     PatternClass each{seed % 2 + 3 * c, text(c), {}, 1, {}};

@@ -1,0 +1,154 @@
+#include "geo/vector/to_pixels.h"
+
+#include <functional>
+
+#include "core/hull/longitudes.h"
+#include "geo/gdal_support.h"
+
+namespace nephos {
+namespace {
+
+using Geometry = ShapesToPixels::Geometry;
+
+// Lets a function change the vertices of each point, line and ring.
+class PathEditor : public OGRDefaultGeometryVisitor {
+ public:
+  using Edit = std::function<void(std::span<Point>)>;
+  static void edit(OGRGeometry& geometry, Edit edit) {
+    PathEditor editor(std::move(edit));
+    geometry.accept(&editor);
+  }
+
+  using OGRDefaultGeometryVisitor::visit;
+  void visit(OGRPoint* point) override {
+    Point place{point->getX(), point->getY()};
+    edit_({&place, 1});
+    point->setX(place.x), point->setY(place.y);
+  }
+  void visit(OGRLineString* line) override { edit_curve(*line); }
+  void visit(OGRLinearRing* ring) override { edit_curve(*ring); }
+
+ private:
+  explicit PathEditor(Edit edit) : edit_(std::move(edit)) {}
+  void edit_curve(OGRSimpleCurve& curve) {
+    std::vector<Point> path;
+    for (int i = 0; i < curve.getNumPoints(); ++i) path.push_back({curve.getX(i), curve.getY(i)});
+    edit_(path);
+    for (size_t i = 0; i < path.size(); ++i) curve.setPoint(int(i), path[i].x, path[i].y);
+  }
+
+  Edit edit_;
+};
+
+OGREnvelope envelope_of(const OGRGeometry& geometry) {
+  OGREnvelope box;
+  geometry.getEnvelope(&box);
+  return box;
+}
+
+OGREnvelope with_margin(OGREnvelope box) {
+  const double across = (box.MaxX - box.MinX) / 8, up = (box.MaxY - box.MinY) / 8;
+  box.MinX -= across, box.MaxX += across, box.MinY -= up, box.MaxY += up;
+  return box;
+}
+
+template <class Use>
+void for_each_part(const OGRGeometry& geometry, const Use& use) {
+  if (geometry.IsEmpty()) return;
+  if (!OGR_GT_IsSubClassOf(geometry.getGeometryType(), wkbGeometryCollection)) return use(geometry);
+  for (const OGRGeometry* part : *geometry.toGeometryCollection()) for_each_part(*part, use);
+}
+
+// Calls `use` with a copy of the part for each turn of longitude at which it meets the box.
+template <class Use>
+void for_each_turn(const OGRGeometry& part, const OGREnvelope& box, const Surface& surface, const Use& use) {
+  const int turns = surface.geographic() && std::isfinite(box.MinX) ? 2 : 0;
+  for (int turn = -turns; turn <= turns; ++turn) {
+    const double shift = turn == 0 ? 0 : turn * surface.turn();
+    OGREnvelope moved = envelope_of(part);
+    moved.MinX += shift, moved.MaxX += shift;
+    if (!moved.Intersects(box)) continue;
+    Geometry copy(part.clone());
+    if (turn != 0)
+      PathEditor::edit(*copy, [&](std::span<Point> path) {
+        for (Point& point : path) point.x += shift;
+      });
+    use(std::move(copy));
+  }
+}
+
+Geometry clipped(const OGRGeometry& part, const OGREnvelope& box) {
+  OGRLinearRing ring;
+  for (const auto [x, y] : {Point{box.MinX, box.MinY},
+                            {box.MaxX, box.MinY},
+                            {box.MaxX, box.MaxY},
+                            {box.MinX, box.MaxY},
+                            {box.MinX, box.MinY}})
+    ring.addPoint(x, y);
+  OGRPolygon frame;
+  frame.addRing(&ring);
+  const Geometry valid(part.MakeValid());
+  return Geometry(valid ? valid->Intersection(&frame) : nullptr);
+}
+
+}  // namespace
+
+ShapesToPixels::ShapesToPixels(const Source& image, const std::string& crs, bool flip)
+    : placement_(image),
+      surface_(image.georeference.known() ? surface_of(crs.empty() ? placement_.crs() : crs) : Surface()),
+      to_image_crs_(crs, placement_.crs()),
+      near_(with_margin(placement_.footprint(crs))),
+      own_(with_margin(placement_.footprint(placement_.crs()))),
+      flip_(flip) {}
+
+std::vector<Geometry> ShapesToPixels::operator()(const OGRGeometry& shape) const {
+  const GdalErrors quiet;  // a part that cannot be placed is only left out
+  std::vector<Geometry> parts;
+  for_each_part(shape, [&](const OGRGeometry& part) { add_near(part, parts); });
+  return parts;
+}
+
+// Far from an image, its projection or spline means nothing. So shapes are cut to its surroundings first.
+void ShapesToPixels::add_near(const OGRGeometry& part, std::vector<Geometry>& out) const {
+  const Geometry whole(part.clone());
+  PathEditor::edit(*whole, [&](std::span<Point> path) {
+    for (Point& point : path) point.y = flip_ ? -point.y : point.y;
+    unwrap_short_edges(path, surface_);
+  });
+  const OGREnvelope box = envelope_of(*whole);
+  if (surface_.geographic() && greater(-box.MinX, box.MaxX) > 1.5 * surface_.turn()) return;  // such as −999
+  for_each_turn(*whole, near_, surface_, [&](Geometry copy) {
+    if (near_.Contains(envelope_of(*copy))) return add_placed(std::move(copy), out);
+    if (const Geometry inside = clipped(*copy, near_))
+      for_each_part(*inside, [&](const OGRGeometry& piece) { add_placed(Geometry(piece.clone()), out); });
+  });
+}
+
+void ShapesToPixels::add_placed(Geometry part, std::vector<Geometry>& out) const {
+  // Straight edges bend in another CRS.
+  const OGREnvelope box = envelope_of(*part);
+  const double size = box.MaxX - box.MinX + box.MaxY - box.MinY;
+  if (size > 0 && std::isfinite(size)) part->segmentize(size / 32);
+  bool placed = true;
+  const auto is_placed = [](Point point) { return !std::isnan(point.x); };
+  std::optional<double> first;  // holes follow their polygon across a seam
+  PathEditor::edit(*part, [&](std::span<Point> path) {
+    if (path.empty()) return;
+    to_image_crs_.apply(path);
+    first = first.value_or(path.front().x);
+    path.front().x = longitude_near(path.front().x, *first, placement_.surface());
+    unwrap_path(path, placement_.surface());
+    placed &= std::ranges::all_of(path, is_placed);
+  });
+  if (!placed) return;
+  for_each_turn(*part, own_, placement_.surface(), [&](Geometry copy) {
+    bool in_pixels = true;
+    PathEditor::edit(*copy, [&](std::span<Point> path) {
+      for (Point& point : path) point = placement_.to_pixel(point);
+      in_pixels &= std::ranges::all_of(path, is_placed);
+    });
+    if (in_pixels) out.push_back(std::move(copy));
+  });
+}
+
+}  // namespace nephos

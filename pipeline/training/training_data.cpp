@@ -1,0 +1,173 @@
+#include "pipeline/training/training_data.h"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "core/random.h"
+#include "core/text.h"
+#include "pipeline/fit.h"
+
+namespace nephos {
+namespace {
+
+constexpr size_t kTypicalPixels = 4096;
+
+}  // namespace
+
+TrainingData::TrainingData(const TrainingJob& job, const Log& log)
+    : labels(read_labels(job.training.labels, job.field, job.layer, log)),
+      validation_labels(read_labels(job.validation.labels, job.field, job.layer, log, labels)),
+      scenes(job.training.images, labels.files, job.memory, job.force),
+      job_(job),
+      log_(log) {
+  if (!job.validation.images.empty())
+    validation.emplace(job.validation.images, validation_labels.files, job.memory, job.force, scenes.input());
+  std::vector<SameGround::Image> places = scenes.places();
+  if (validation) places.insert(places.end(), validation->places().begin(), validation->places().end());
+  same_ground_.emplace(std::move(places));
+}
+
+void TrainingData::survey_all(const std::function<std::vector<int>(const std::set<int>&)>& bands_without) {
+  bands_ = bands_without({});
+  survey.emplace(scenes, bands_, probes(false));
+  if (const std::set<int> empty = survey->empty_bands; !empty.empty()) {
+    bands_ = bands_without(empty);
+    std::string numbers;
+    for (const int band : empty) {
+      if (std::ranges::count(bands_, band) > 0)
+        fail("Band ", band, " has no valid pixel, and a feature names it");
+      numbers += text(numbers.empty() ? "" : ", ", band);
+    }
+    log_.warning("Bands without a valid pixel are left out: " + numbers);
+    survey.emplace(scenes, bands_, probes(false));
+  }
+  keep_labelled_fill();
+  survey->report(scenes, log_);
+  if (validation) {
+    validation->keep_fill(keeps_fill_);
+    validation_survey.emplace(*validation, bands_, probes(true)).report(*validation, log_);
+  }
+  compare_images();
+}
+
+// For the training set, random pixels come before those that compare the images.
+std::vector<ImagePixel> TrainingData::probes(bool of_validation) const {
+  std::vector<ImagePixel> pixels;
+  for (size_t i = 0; !of_validation && i < kTypicalPixels; ++i) {
+    const Rect bounds = scenes.places()[i % scenes.size()].bounds;
+    pixels.push_back(
+        {int(i % scenes.size()), int(scramble(2 * i) % bounds.cols), int(scramble(2 * i + 1) % bounds.rows)});
+  }
+  const int first = int(scenes.size());
+  for (const auto [image, x, y] : same_ground_.value().probes()) {
+    if ((image >= first) == of_validation) pixels.push_back({of_validation ? image - first : image, x, y});
+  }
+  return pixels;
+}
+
+// A class that lies mostly on fill is there to name it.
+void TrainingData::keep_labelled_fill() {
+  Survey& found = survey.value();
+  if (!found.met_fill) return;
+  const auto is_mostly_lost = [&](const auto& of_class) {
+    return of_class.second >
+           2 * (found.pixels.contains(of_class.first) ? found.pixels.at(of_class.first) : 0);
+  };
+  if (std::ranges::any_of(found.drawn, is_mostly_lost)) {
+    scenes.keep_fill(true);
+    Survey with_fill(scenes, bands_, probes(false));
+    keeps_fill_ = std::ranges::any_of(with_fill.pixels, is_mostly_lost);
+    scenes.keep_fill(keeps_fill_);
+    if (keeps_fill_) found = std::move(with_fill);
+  }
+  keeps_fill_
+      ? log_.warning("A class is labelled mostly on untagged fill, so fill counts as data for this model")
+      : log_.info("Untagged fill, such as a collar or a gap, is left out (-keepfill 1 keeps it)");
+}
+
+void TrainingData::compare_images() {
+  std::vector<float> values;
+  size_t next_training = kTypicalPixels, next_validation = 0;
+  for (const ImagePixel probe : same_ground_.value().probes()) {
+    values.push_back(probe.image < int(scenes.size())
+                         ? survey.value().probed[next_training++ * bands_.size()]
+                         : validation_survey.value().probed[next_validation++ * bands_.size()]);
+  }
+  std::vector<const LabelledPixels*> labelled;
+  for (const std::optional<Survey>* each : {&survey, &validation_survey}) {
+    for (size_t i = 0; *each && i < (*each)->labelled.size(); ++i) labelled.push_back(&(*each)->labelled[i]);
+  }
+  same_ground_->decide(values, labelled);
+}
+
+std::vector<Sample> TrainingData::training_samples(int per_class) const {
+  std::vector<Sample> samples = draw_samples(survey.value().labelled, per_class, job_.seed);
+  same_ground_.value().find_twins(samples, 0);
+  merge_twin_places(samples);
+  return samples;
+}
+
+std::vector<Sample> TrainingData::validation_samples(const Training& training, int per_class) const {
+  const int first = int(scenes.size());
+  std::vector<Sample> samples = draw_samples(validation_survey.value().labelled, per_class, job_.seed);
+  same_ground_.value().find_twins(samples, first);
+  const Radius reach = training.model.recipe.reach();
+  const size_t drawn = samples.size();
+  std::erase_if(samples, [&](const Sample& sample) {
+    const ImagePixel own = sample.ground();
+    const auto overlaps = [&](const Sample& pattern) {
+      const ImagePixel other = pattern.ground();
+      return other.image == own.image && std::abs(other.x - own.x) <= 2 * reach.x &&
+             std::abs(other.y - own.y) <= 2 * reach.y;
+    };
+    return own.image < first &&
+           (same_ground_->is_labelled({first + sample.image, sample.x, sample.y}, first) ||
+            std::ranges::any_of(training.patterns, overlaps));
+  });
+  if (samples.size() < drawn)
+    log_.warning(text(drawn - samples.size(), " of the ", drawn,
+                      " validation samples lie on ground that the model was trained on and are left out"));
+  return samples;
+}
+
+void TrainingData::describe_input(Model& model) const {
+  ModelInput& input = model.input = scenes.input();
+  input.keep_fill |= keeps_fill_;
+  input.bands = greater(input.bands, std::ranges::max(bands_));  // alpha, if it is named
+  input.band_names.resize(input.bands), input.band_units.resize(input.bands);
+  record_scales(model);
+  const std::vector<int> read = model.recipe.bands();
+  std::vector<float> pixels;
+  for (size_t first = 0; first < kTypicalPixels * bands_.size(); first += bands_.size()) {
+    const auto row = std::span(survey.value().probed).subspan(first, bands_.size());
+    if (std::ranges::any_of(row, [](float value) { return std::isnan(value); })) continue;
+    for (const int band : read) pixels.push_back(row[std::ranges::find(bands_, band) - bands_.begin()]);
+  }
+  input.typical = TypicalPixels::of(pixels, read.size());
+}
+
+void TrainingData::record_scales(Model& model) const {
+  const Survey& found = survey.value();
+  for (const int band : model.recipe.bands()) {
+    const std::set<std::string>& types = found.pixel_types.at(band);
+    model.input.band_scales[band] = {found.ranges.at(band).range().value_or(Range()),
+                                     types.size() == 1 ? *types.begin() : ""};
+    if (types.size() > 1)
+      log_.warning(
+          text("The images differ in the pixel type of band ", band, ": are their values on one scale?"));
+    const auto largest = found.magnitudes.find(band);
+    if (largest == found.magnitudes.end()) continue;
+    if (const double low = *largest->second.begin(), high = *largest->second.rbegin();
+        high > low * kBrightnessTolerance)
+      log_.warning(text(std::setprecision(4), "Band ", band, " reaches ", high, " in one image and only ",
+                        low, " in another: are their values on one scale?"));
+  }
+  if (found.pixel_sizes.empty()) return;
+  const auto [finest, coarsest] =
+      *(model.input.pixel_size = Range{*found.pixel_sizes.begin(), *found.pixel_sizes.rbegin()});
+  if (coarsest > finest * kResolutionTolerance)
+    log_.warning(text(std::setprecision(3), "The images' pixels run from ", finest, " to ", coarsest,
+                      " m, so one class has several textures"));
+}
+
+}  // namespace nephos

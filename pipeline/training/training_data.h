@@ -1,0 +1,42 @@
+// A job's training and validation sets, surveyed: which bands and pixels count, and what lies on the same
+// ground.
+#pragma once
+
+#include "core/training/trainer.h"
+#include "pipeline/training/survey.h"
+#include "pipeline/training/training_job.h"
+
+namespace nephos {
+
+class TrainingData {
+ public:
+  // Opens the files, and reads only the labels.
+  TrainingData(const TrainingJob& job, const Log& log);
+
+  // Reads the images. `bands_without` gives the bands to train on if the given ones are empty.
+  void survey_all(const std::function<std::vector<int>(const std::set<int>& empty)>& bands_without);
+
+  std::vector<Sample> training_samples(int per_class) const;
+  // Those that lie neither in the training labels nor in reach of a pattern's window.
+  std::vector<Sample> validation_samples(const Training& training, int per_class) const;
+  void describe_input(Model& model) const;
+
+  Labels labels, validation_labels;
+  Scenes scenes;
+  std::optional<Scenes> validation;
+  std::optional<Survey> survey, validation_survey;
+
+ private:
+  std::vector<ImagePixel> probes(bool of_validation) const;
+  void keep_labelled_fill();
+  void compare_images();
+  void record_scales(Model& model) const;
+
+  const TrainingJob& job_;
+  const Log& log_;
+  std::optional<SameGround> same_ground_;
+  std::vector<int> bands_;
+  bool keeps_fill_ = false;
+};
+
+}  // namespace nephos
