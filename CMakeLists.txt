@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Nephos VERSION 0.2.0 LANGUAGES C CXX)
+project(Nephos VERSION 0.3.0 LANGUAGES C CXX)
 
 option(NEPHOS_OTB "Build the OTB module and its applications" ON)
 option(NEPHOS_CUDA "Build the CUDA back end if a CUDA compiler is found" ON)

@@ -137,7 +137,10 @@ void require_alike(const Model& model, Source& image) {
   if (!empty.empty() && empty.size() < scales.size() && model.input.described)
     fail("Band ", empty.front(), " of ", image.name,
          " is empty, and the model needs it: train without it, with -bands");
-  if (2 * glance.unlike > glance.pixels) {
+  const auto is_blank = [](const auto& band) { return band.second.range() == Range{0, 0}; };
+  if (2 * glance.unlike > glance.pixels && std::ranges::all_of(glance.ranges, is_blank)) {
+    image.validity.nodata = 0;  // a tile beyond the swath
+  } else if (2 * glance.unlike > glance.pixels) {
     fail(100 * glance.unlike / glance.pixels, "% of ", image.name,
          " is unlike any pixel of the training images, as with another offset, unit or order of bands",
          kRemedy);

@@ -87,13 +87,15 @@ Measures go_round(std::span<const Point> ring, const Surface& surface);
 Measures go_round_on_map(std::span<const Point> ring, const Surface& map) {
   // Over this many metres one scale serves.
   constexpr double kSmall = 20'000;
+  constexpr double kLargestMap = 1e9;  // beyond even Mercator's poles
   Point low = ring[0], high = low;
   for (const Point point : ring) {
     low = {lesser(low.x, point.x), lesser(low.y, point.y)};
     high = {greater(high.x, point.x), greater(high.y, point.y)};
   }
-  if (greater(high.x - low.x, high.y - low.y) * map.unit < kSmall)
-    return go_round(relative(ring, map.map_scale(middle(low, high))), {});
+  const double size = greater(high.x - low.x, high.y - low.y) * map.unit;
+  if (size > kLargestMap) return {NAN, NAN, {}, NAN, NAN, NAN};
+  if (size < kSmall) return go_round(relative(ring, map.map_scale(middle(low, high))), {});
   Measures sums{};
   for (size_t i = 0; i < ring.size(); ++i) {
     const Point next = ring[(i + 1) % ring.size()];
@@ -164,7 +166,8 @@ Measures measure(std::span<const Point> hull, const Surface& surface) {
   Measures found = go_round(hull, surface);
   found.centroid = centroid_of(hull);
   if (hull.size() < 3) found.area = 0;
-  fit_rectangle(relative(hull, surface.scale(found.centroid)), found);
+  if (!std::isnan(found.perimeter)) fit_rectangle(relative(hull, surface.scale(found.centroid)), found);
+  if (std::isnan(found.perimeter)) found.length = found.width = found.orientation = NAN;
   return found;
 }
 

@@ -28,8 +28,8 @@ void require_shape_of_a_model(std::string_view json) {
       at += letter == '\\', quoted = letter != '"';
     } else if (letter == ',') {
       token = 0;
-      if (++lengths[depth] > kMaxPatterns || ++values > kMaxValues)
-        fail("It has more values than a model can");
+      if (++lengths[depth] > kMaxPatterns) fail("It has a list of more than ", kMaxPatterns, " values");
+      if (++values > kMaxValues) fail("It has more values than a model can");
     } else if (letter == ']' || letter == '}') {
       depth -= depth > 0;
     } else if (letter == '[' || letter == '{' || letter == '"') {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <regex>
+#include <set>
 
 #include <gdal_rat.h>
 
@@ -62,14 +63,44 @@ void read_valid_range(GDALRasterBand& band, Declared& found) {
   if (!is_of_driver(*band.GetDataset(), {"netCDF"})) found.changed = "the valid range";
 }
 
+std::vector<uint16_t> middle_row(GDALRasterBand& band) {
+  std::vector<uint16_t> row(band.GetXSize());
+  const CPLErr status = band.RasterIO(GF_Read, 0, band.GetYSize() / 2, band.GetXSize(), 1, row.data(),
+                                      band.GetXSize(), 1, GDT_UInt16, 0, 0, nullptr);
+  return status == CE_None ? row : std::vector<uint16_t>();
+}
+
+// While the granule lies beside a whole copy, the pixels tell the plane.
+std::optional<size_t> plane_by_pixels(GDALRasterBand& band, const std::string& scales) {
+  const GdalErrors quiet;
+  const std::string folder = CPLGetDirname(band.GetDataset()->GetDescription()),
+                    named = item(band, "LOCALGRANULEID");
+  const CPLStringList siblings(VSIReadDir(folder.c_str()));
+  const std::vector<uint16_t> own = middle_row(band);
+  std::set<size_t> planes;
+  for (int i = 0; i < siblings.size() && planes.empty() && !own.empty(); ++i) {
+    if (named.empty() ? !EQUAL(CPLGetExtension(siblings[i]), "hdf") : named != siblings[i]) continue;
+    const GDALDatasetUniquePtr granule(
+        GDALDataset::Open(text(folder, "/", siblings[i]).c_str(), GDAL_OF_RASTER));
+    for (const std::string& name : granule ? subdatasets_of(*granule) : std::vector<std::string>()) {
+      const GDALDatasetUniquePtr array(GDALDataset::Open(name.c_str(), GDAL_OF_RASTER));
+      for (int number = 1; array && number <= array->GetRasterCount(); ++number) {
+        GDALRasterBand& plane = *array->GetRasterBand(number);
+        if (item(plane, scales) == item(band, scales) && middle_row(plane) == own) planes.insert(number - 1);
+      }
+    }
+  }
+  return planes.size() == 1 ? std::optional(*planes.begin()) : std::nullopt;
+}
+
 // Which plane of the granule's array a band is, counting from 0. The array's attributes list all planes, and
 // are copied whole whichever bands are.
-std::optional<size_t> plane_of(GDALRasterBand& band) {
+std::optional<size_t> plane_of(GDALRasterBand& band, const std::string& scales) {
   if (is_of_driver(*band.GetDataset(), {"HDF4Image", "netCDF", "HDF5Image"})) return band.GetBand() - 1;
   const char* source = band.GetMetadataItem("source_0", "vrt_sources");
   const CPLXMLTreeCloser tree(source ? CPLParseXMLString(source) : nullptr);
   const std::string file = tree ? CPLGetXMLValue(tree.get(), "SourceFilename", "") : "";
-  if (!file.starts_with("HDF4_") && !file.starts_with("NETCDF:")) return std::nullopt;
+  if (!file.starts_with("HDF4_") && !file.starts_with("NETCDF:")) return plane_by_pixels(band, scales);
   return std::atoi(CPLGetXMLValue(tree.get(), "SourceBand", "1")) - 1;
 }
 
@@ -80,7 +111,7 @@ bool read_modis_level_1b(GDALRasterBand& band, Declared& found) {
              names = words_in(item(band, "band_names"));
   if (scales.empty() || scales.size() != offsets.size() || band.GetRasterDataType() != GDT_UInt16)
     return false;
-  const size_t plane = scales.size() == 1 ? 0 : plane_of(band).value_or(SIZE_MAX);
+  const size_t plane = scales.size() == 1 ? 0 : plane_of(band, quantity + "_scales").value_or(SIZE_MAX);
   if (plane >= scales.size()) {
     fail(band.GetDataset()->GetDescription(),
          " is a copy of MODIS counts, which does not say which band each of its ", quantity,

@@ -68,8 +68,9 @@ Found find(const std::vector<std::string>& paths, const std::map<std::string, st
   if (dataset->GetRasterCount() == 0) return in_container(*dataset, path);
   // A granule's own reader also has its uncertainties, and places it better.
   const std::vector<std::string> files = files_of(*dataset);
-  if (dataset->GetRasterCount() == 2 && !Declared::of(*dataset->GetRasterBand(1)).modis_band.empty() &&
-      !files.empty() && modis::Granule::is_in(files.front(), 250))
+  if (dataset->GetRasterCount() == 2 && is_of_driver(*dataset, {"HDF4Image", "netCDF"}) &&
+      !Declared::of(*dataset->GetRasterBand(1)).modis_band.empty() && !files.empty() &&
+      modis::Granule::is_in(files.front(), 250))
     return {{}, files.front(), {}};
   return {{}, "", std::move(dataset)};
 }

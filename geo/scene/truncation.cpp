@@ -1,7 +1,5 @@
 #include "geo/scene/truncation.h"
 
-#include <array>
-
 #include "geo/gdal_support.h"
 #include "geo/products/netcdf.h"
 
@@ -25,13 +23,13 @@ void require_whole(GDALDataset& dataset) {
                                                line * dataset.GetRasterYSize());
   }
   if (!is_of_driver(dataset, {"netCDF", "VRT"})) return;
-  constexpr std::array<const char*, 3> kSilent{"ENVI", "netCDF", nullptr};
   for (const std::string& file : files_of(dataset)) {
     if (is_of_driver(dataset, {"netCDF"})) {
       require_size(file, classic_netcdf_bytes(file));
-    } else if (!CPLString(file).tolower().endsWith(".tif")) {  // a mosaic has thousands of those
-      const GDALDatasetUniquePtr part(GDALDataset::Open(file.c_str(), GDAL_OF_RASTER, kSilent.data()));
-      if (part) require_whole(*part);
+    } else if (file != dataset.GetDescription() &&
+               !CPLString(file).tolower().endsWith(".tif")) {  // a mosaic has thousands of those
+      const GDALDatasetUniquePtr part(GDALDataset::Open(file.c_str(), GDAL_OF_RASTER));
+      if (part && is_of_driver(*part, {"ENVI", "netCDF"})) require_whole(*part);
     }
   }
 }

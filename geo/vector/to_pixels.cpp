@@ -117,8 +117,11 @@ void ShapesToPixels::add_near(const OGRGeometry& part, std::vector<Geometry>& ou
   });
   const OGREnvelope box = envelope_of(*whole);
   if (surface_.geographic() && greater(-box.MinX, box.MaxX) > 1.5 * surface_.turn()) return;  // such as −999
+  bool done = false;  // the image's own turns come later, so one whole copy is enough
   for_each_turn(*whole, near_, surface_, [&](Geometry copy) {
-    if (near_.Contains(envelope_of(*copy))) return add_placed(std::move(copy), out);
+    if (done) return;
+    done = near_.Contains(envelope_of(*copy));
+    if (done) return add_placed(std::move(copy), out);
     if (const Geometry inside = clipped(*copy, near_))
       for_each_part(*inside, [&](const OGRGeometry& piece) { add_placed(Geometry(piece.clone()), out); });
   });

@@ -66,10 +66,7 @@ class Collector {
 
  private:
   bool is_possible(Point point) const {
-    constexpr double kFarthest = 1e9;  // metres, beyond even Mercator's poles
-    if (!on_earth_) return true;
-    if (!surface_.geographic())
-      return greater(std::abs(point.x), std::abs(point.y)) * surface_.unit < kFarthest;
+    if (!on_earth_ || !surface_.geographic()) return true;
     // Rounding can put a pole a hair too far.
     return std::abs(point.x) <= 1.5 * turn_ && std::abs(point.y) <= turn_ / 4 * (1 + 1e-6);
   }

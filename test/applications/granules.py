@@ -229,6 +229,36 @@ def write_granule(path, orbit, *, eos=True, compress=False, **contents):
     return write_hdf(path, "MOD02QKM", granule_arrays(orbit, **contents), eos, compress)
 
 
+COARSE_ARRAYS = {
+    500: {"EV_250_Aggr500_RefSB": "1,2", "EV_500_RefSB": "3,4,5,6,7"},
+    1000: {
+        "EV_250_Aggr1km_RefSB": "1,2",
+        "EV_500_Aggr1km_RefSB": "3,4,5,6,7",
+        "EV_1KM_RefSB": "8,9,10,11,12,13lo,13hi,14lo,14hi,15,16,17,18,19,26",
+        "EV_1KM_Emissive": "20,21,22,23,24,25,27,28,29,30,31,32,33,34,35,36",
+    },
+}
+
+
+def write_coarse_granule(path, orbit, metres):
+    """A MOD02HKM or MOD021KM file, and the physical values of each band by its name."""
+    side = 1000 // metres
+    detectors, frames = (np.arange(10 * side) - (side - 1) / 2) / side, np.arange(side * orbit.frames) / side
+    ground = earth(np.vstack([orbit.seen(scan, detectors, frames) for scan in range(orbit.scans)]))[0]
+    every = np.s_[2::5, 2::5] if metres == 1000 else np.s_[:]
+    arrays = {name: (values[every].copy(), *rest) for name, (values, *rest) in geolocation(orbit).items()}
+    expected = {}
+    for name, listed in COARSE_ARRAYS[metres].items():
+        bands, quantity = listed.split(","), "radiance" if "Emissive" in name else "reflectance"
+        scales = np.float32(4e-5 + 1e-6 * (len(expected) + np.arange(len(bands))))
+        offsets = np.float32(100 + 10 * np.arange(len(bands)))
+        counts = (ground / scales[0] + offsets[:, None, None]).round().astype(np.uint16)
+        expected |= zip(bands, (counts - offsets[:, None, None]) * scales[:, None, None], strict=True)
+        attributes = {"band_names": listed, f"{quantity}_scales": scales, f"{quantity}_offsets": offsets}
+        arrays[name] = (counts, (f"Band_{name}", "rows", "columns"), attributes)
+    return write_hdf(path, "MOD02HKM" if metres == 500 else "MOD021KM", arrays), expected
+
+
 def write_geo(path, orbit, sun=(0, 0)):
     zenith = (100 * sun_zenith(orbit.nodes(), sun)).round().astype(np.int16)
     attributes = {"scale_factor": np.float32(0.01), "_FillValue": np.int16(-32767)}

@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("NEPHOS_BIN", ROOT / "build/bin"))
 TRANSFORM = (500_000, 30, 0, 4_000_000, 0, -30)
 
+GROUND = 1 / 0.9996  # metres on the ground in one of UTM's, on the central meridian where TRANSFORM starts
+
 # Under nohup, or in the background, the programs that tests signal would inherit that those are ignored.
 for number in (signal.SIGHUP, signal.SIGINT):
     if signal.getsignal(number) == signal.SIG_IGN:
@@ -85,6 +87,33 @@ def read(name):
     return gdal.Open(str(name)).ReadAsArray()
 
 
+def pixels(image, *options):
+    """Every band as the applications read it: physical values, and NaN where it is invalid."""
+    run("StackBands", "-il", image, "-out", "counted.vrt")
+    bands = range(1, gdal.Open("counted.vrt").RasterCount + 1)
+    run(
+        "TextureFeatures",
+        "-in",
+        image,
+        "-features",
+        "pixel",
+        "-bands",
+        *bands,
+        "-out",
+        "pixels.tif",
+        *options,
+    )
+    return read("pixels.tif")
+
+
+def name_bands(name, names, unit=""):
+    dataset = gdal.Open(str(name), gdal.GA_Update)
+    for number, text in enumerate(names, 1):
+        dataset.GetRasterBand(number).SetDescription(text)
+        dataset.GetRasterBand(number).SetUnitType(unit)
+    return name
+
+
 def info(name):
     return gdal.Info(str(name), format="json")
 
@@ -135,6 +164,18 @@ def three_textures(seed=0, rows=300):
     stripes = random.normal(0, 30, (rows, 1)) + random.normal(0, 4, (rows, 100))
     values = np.hstack([random.normal(0, 8, (rows, 100)), random.normal(0, 30, (rows, 100)), stripes])
     return (128 + values).clip(1, 255).astype(np.uint8)
+
+
+STRIPES = np.repeat([1, 2, 3], 100)[None].repeat(300, 0)
+
+
+def three_spectra(seed=0, noise=60):
+    """Four bands of counts, in the stripes of three_textures()."""
+    means = np.array([[400, 600, 400, 3500], [900, 1200, 1500, 2400], [600, 500, 300, 300]])
+    values = means[STRIPES - 1].transpose(2, 0, 1) + np.random.default_rng(seed).normal(
+        0, noise, (4, 300, 300)
+    )
+    return values.clip(1).astype(np.uint16)
 
 
 def areas(classes=(1, 2, 3)):

@@ -186,7 +186,7 @@ def test_the_device_is_named_and_a_missing_gpu_is_an_error(scene, model):
         ("-in scene.tif -model missing.json -out map.tif", "missing.json: No such file"),
         ("-in scene.tif -model cut.json -out map.tif", "cut.json, which is damaged"),
         ("-in scene.tif -model scene.tif -out map.tif", "not a model"),
-        ("-in two.tif -model model.json -out map.tif", "images of 1 band, but two.tif has 2"),
+        ("-in two.tif -model model.json -out map.tif", "two.tif has 2 bands, but the model has 1"),
         ("-in scene.tif -model model.json -out map.tif -confidence map.tif", "Two outputs"),
         ("-in scene.tif -model model.json -out map.tif -confidence nowhere/c.tif", "nowhere/c.tif"),
         ("-in scene.tif -model model.json -out map.tif?&nodata=2", "the code of class"),

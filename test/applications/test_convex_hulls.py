@@ -9,7 +9,7 @@ from osgeo import gdal, ogr
 from osgeo_utils.samples import validate_gpkg
 from scipy import ndimage
 from scipy.spatial import ConvexHull
-from support import ground, load, read, refusal, run, stored, write, write_labels
+from support import GROUND, ground, load, read, refusal, run, stored, write, write_labels
 
 
 def hulls(*words, out="hulls.gpkg"):
@@ -40,7 +40,9 @@ def test_regions_match_scipy(neighbours):
         expected += [(code, (regions == i).sum(), corner_hull(regions == i)) for i in range(1, count + 1)]
     found = hulls("-in", write("classes.tif", classes, nodata=9), "-neighbours", neighbours)
     assert sorted((row["class"], row["count"], row["vertices"]) for row in found) == sorted(expected)
-    assert all(row["area"] == 900 * row["count"] for row in found)
+    assert [row["area"] for row in found] == pytest.approx(
+        [(30 * GROUND) ** 2 * row["count"] for row in found]
+    )
 
 
 def test_a_region_that_spans_many_strips_is_one():
@@ -61,11 +63,11 @@ def test_classes_all_and_the_filters():
     assert [row["class"] for row in hulls("-in", image, "-classes", 300)] == [300]
     (pair,) = hulls("-in", image, "-minsize", 2)
     measures = {
-        "hull_area": 1800,
-        "perimeter": 180,
+        "hull_area": 1800 * GROUND**2,
+        "perimeter": 180 * GROUND,
         "solidity": 1,
-        "length": 60,
-        "width": 30,
+        "length": 60 * GROUND,
+        "width": 30 * GROUND,
         "orientation": 90,
     }
     assert {key: pair[key] for key in measures} == pytest.approx(measures)
@@ -141,7 +143,7 @@ def test_groups_of_a_layer_keep_points_and_lines_in_layers_of_their_own(name, va
         row["value"]: (row["layer"], row["vertices"], row["count"], row["solidity"])
         for row in stored("hulls.gpkg")
     } == {
-        values[0]: ("hulls", [(0, 0), (4, 0), (4, 4), (0, 4)], 4, 0.5),
+        values[0]: ("hulls", [(0, 0), (4, 0), (4, 4), (0, 4)], 4, pytest.approx(0.5)),
         values[1]: ("hulls_lines", [(7, 7), (9, 9)], 3, None),
         values[2]: ("hulls_points", [(5, 5)], 2, None),
         None: ("hulls_points", [(1, 1)], 1, None),
@@ -281,7 +283,10 @@ def test_regions_are_the_same_in_one_strip_and_in_many(neighbours):
     for cols in (70, 80_000, 600_000):  # strips of all the rows, of six and of one
         name = write("classes.tif", np.pad(classes, ((0, 0), (0, cols - 70))), nodata=0)
         found.append(sorted(hulls("-in", name, "-neighbours", neighbours), key=lambda row: row["vertices"]))
-    assert found[0] == found[1] == found[2]
+    exact = [[(row["class"], row["count"], row["vertices"]) for row in rows] for rows in found]
+    assert exact[0] == exact[1] == exact[2]
+    for rows in found[1:]:  # the map's scale is interpolated over each image's own extent
+        assert [row["area"] for row in rows] == pytest.approx([row["area"] for row in found[0]], rel=2e-4)
 
 
 def test_an_earlier_runs_file_of_points_goes_but_one_of_the_users_stays(labels):

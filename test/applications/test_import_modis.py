@@ -17,6 +17,7 @@ from granules import (
     earth,
     granule_arrays,
     sun_zenith,
+    write_coarse_granule,
     write_geo,
     write_granule,
     write_hdf,
@@ -46,8 +47,9 @@ def flagged():
     expected = reflectance(counts)
     counts[:, 50, : len(FLAGS)] = FLAGS
     expected[:, 50, : len(FLAGS)] = np.nan
-    for flag in (65528, 65533):
+    for flag in (65528, 65529, 65533):
         expected[:, 50, FLAGS.index(flag)] = (32767 - OFFSETS) * SCALES
+    expected[0, 50, FLAGS.index(65528)] = np.nan  # which means bright cloud only in band 2
     uncertainty = np.where(counts > 32767, 15, 14).astype(np.uint8)
     uncertainty[0, 90, 7], expected[0, 90, 7] = 15, np.nan
     return {"counts": counts, "uncertainty": uncertainty}, expected
@@ -101,7 +103,11 @@ def test_satpy_reads_the_same_reflectance(flagged):
     counts[:, 50, : len(FLAGS)] = FLAGS
     name = write_granule(archive_name("MOD02QKM"), Orbit(), counts=counts)
     subprocess.run([os.environ["NEPHOS_SATPY"], ROOT / "bench/satpy_peer.py", name, "peer.npy"], check=True)
-    np.testing.assert_allclose(imported(name), np.load("peer.npy"), rtol=1e-6)
+    ours, peers = imported(name), np.load("peer.npy")
+    ours[:, 50, [FLAGS.index(65528), FLAGS.index(65529)]] = peers[
+        :, 50, [FLAGS.index(65528), FLAGS.index(65529)]
+    ]  # satpy reads these two otherwise
+    np.testing.assert_allclose(ours, peers, rtol=1e-6)
 
 
 def test_the_other_applications_calibrate_a_granule_however_it_is_named(flagged):
@@ -116,6 +122,46 @@ def test_the_other_applications_calibrate_a_granule_however_it_is_named(flagged)
     gdal.Translate("copy.tif", counts)  # which has no uncertainties
     run("TextureFeatures", "-in", "copy.tif", "-features", "pixel:b2", "-out", "out.tif")
     np.testing.assert_allclose(read("out.tif"), expected[1], rtol=1e-5)
+
+
+@pytest.mark.parametrize("copy", ["copy.tif", "copy.vrt"])
+def test_a_reordered_copy_of_counts_is_calibrated_by_its_own_bands_or_refused(copy):
+    write_granule("g.hdf", NARROW)
+    gdal.Translate(copy, f'HDF4_EOS:EOS_SWATH:"g.hdf":{SWATH}:EV_250_RefSB', bandList=[2, 1])
+    words = ("TextureFeatures", "-in", copy, "-features", "pixel", "-bands", 1, 2, "-out", "out.tif")
+    run(*words)
+    np.testing.assert_allclose(read("out.tif"), reflectance(NARROW.counts())[::-1], rtol=1e-5)
+    if copy.endswith(".tif"):
+        os.remove("g.hdf")
+        assert "does not say which band" in refusal(*words)
+
+
+@pytest.mark.parametrize(("metres", "bands"), [(500, 7), (1000, 38)])
+def test_coarser_granules_give_all_their_bands_in_their_place(metres, bands):
+    orbit = Orbit(heading=180)
+    name, expected = write_coarse_granule("g.hdf", orbit, metres)
+    got = imported(name)
+    names = [band["description"] for band in info("out.tif")["bands"]]
+    assert (len(names), names[2], names[-1]) == (
+        bands,
+        "reflectance, MODIS band 3",
+        "reflectance, MODIS band 7" if metres == 500 else "radiance, MODIS band 36",
+    )
+    np.testing.assert_allclose(got, [expected[text.split()[-1]] for text in names], rtol=1e-5)
+
+    got = imported(name, "-crs", "auto")
+    dataset = gdal.Open("out.tif")
+    west, width, _, north, _, height = dataset.GetGeoTransform()
+    rows, cols = np.nonzero(~np.isnan(got[0, :, got.shape[2] // 2 - 50 : got.shape[2] // 2 + 50]))
+    cols += got.shape[2] // 2 - 50
+    places = direction(
+        *to_degrees(
+            dataset.GetSpatialRef(), np.c_[west + (cols + 0.5) * width, north + (rows + 0.5) * height]
+        )
+    )
+    assert width == metres
+    # The ground changes by at most 0.1 a kilometre, and the nearest pixel is within 0.75 of its side.
+    assert np.abs(got[0, rows, cols] - earth(places)[0]).max() < 0.075 * metres / 1000
 
 
 def test_the_sun_is_corrected_for_up_to_88_degrees_and_night_is_no_data():
@@ -215,7 +261,7 @@ def test_labels_find_their_pixels_in_a_granule_and_hulls_their_place(place):
         "m.json",
     )
     for each in load("m.json")["classes"]:
-        assert each["patterns"] == [[pytest.approx((5000 * each["code"] - OFFSETS[0]) * SCALES[0])]] * 3
+        assert each["patterns"] == [pytest.approx((5000 * each["code"] - OFFSETS) * SCALES)] * 3
     assert load("m.json")["pixel_size"]["min"] == pytest.approx(250, rel=0.1)
 
     run("ClassifyPNN", "-in", "g.hdf", "-model", "m.json", "-out", "map.tif", "-force", 1)
@@ -234,7 +280,7 @@ def test_a_class_raster_on_a_map_labels_the_swath():
     )
     codes = np.where(binary_erosion(bright, iterations=3), 2, ~binary_dilation(bright, iterations=3))
     write("labels.tif", codes.astype(np.uint8), transform=gdal.Open("out.tif").GetGeoTransform(), epsg=32632)
-    recipe = ("-features", "pixel", "-sigma", 0.1, "-patterns", 5000)
+    recipe = ("-features", "pixel:b1", "-sigma", 0.1, "-patterns", 5000)
     run("TrainPNN", "-il", "g.hdf", "-labels", "labels.tif", "-out", "m.json", *recipe)
     dark, light = (np.array(each["patterns"]) for each in load("m.json")["classes"])
     assert (light > 0.5).all()
@@ -244,8 +290,8 @@ def test_a_class_raster_on_a_map_labels_the_swath():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (("-in", "plain.tif"), "is no MOD02QKM or MYD02QKM granule"),
-        (("-in", "geo.hdf"), "is no MOD02QKM or MYD02QKM granule"),
+        (("-in", "plain.tif"), "is no MODIS level 1B granule"),
+        (("-in", "geo.hdf"), "is no MODIS level 1B granule"),
         (("-in", "absent.hdf"), "No such file"),
         (("-in", "cut.hdf"), "cut.hdf"),
         (("-in", "unplaced.hdf", "-crs", "auto"), "give its MOD03 file"),

@@ -247,9 +247,11 @@ def test_an_outputs_sidecar_may_not_replace_an_inputs(scene):
     )
 
 
-def test_a_container_lists_its_subdatasets_and_takes_an_index(scene):
-    gdal.Translate("two.nc", write("two.tif", np.stack([three_textures(1), read(scene)])))
-    assert 'NETCDF:"two.nc":Band2' in refusal("TextureFeatures", "-in", "two.nc", "-out", "out.tif")
+def test_a_container_takes_the_index_of_a_subdataset(scene):
+    gdal.Translate(
+        "two.nc", write("two.tif", np.stack([three_textures(1), read(scene)])), creationOptions=["FORMAT=NC4"]
+    )
+    assert "has no subdataset 2" in refusal("TextureFeatures", "-in", "two.nc?&sdataidx=2", "-out", "out.tif")
     assert (features("two.nc?&sdataidx=1", "-features", "pixel") == read(scene)).all()
 
 

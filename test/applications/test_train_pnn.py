@@ -117,7 +117,15 @@ def test_classes_that_only_location_tells_apart_are_reported_as_chance():
 
 
 def test_scenes_are_held_out_whole_and_separate_validation_is_used(scene, labels):
-    images = " ".join(write(f"{seed}.tif", three_textures(seed)) for seed in range(4))
+    """Four scenes, one below the other, and one file of labels for them all."""
+    places = [(*TRANSFORM[:3], TRANSFORM[3] - 9000 * i, *TRANSFORM[4:]) for i in (1, 2, 3, 4)]
+    images = " ".join(
+        write(f"{i}.tif", three_textures(i + 1), transform=place) for i, place in enumerate(places)
+    )
+    tops = [300 * i + top for i in (1, 2, 3, 4) for top in (10, 120)]
+    write_labels(
+        labels, [(c + 1, box(100 * c + 25, top, 100 * c + 75, top + 50)) for c in range(3) for top in tops]
+    )
     train(images, labels, *QUICK)
     assert (load("figures.json")["validation"], figure("regions")) == ("held-out scenes", [4, 4, 4])
     swapped = write_labels("swapped.geojson", areas((2, 1, 3)))
@@ -143,10 +151,12 @@ def test_validation_labels_do_not_renumber_the_classes(scene):
 
 
 def test_a_validation_raster_may_name_classes_that_were_only_codes(scene, labels):
-    dataset = gdal.Open(write("named.tif", class_raster()), gdal.GA_Update)
+    elsewhere = (600_000, *TRANSFORM[1:])
+    dataset = gdal.Open(write("named.tif", class_raster(), transform=elsewhere), gdal.GA_Update)
     dataset.GetRasterBand(1).SetCategoryNames(["", "water", "forest"])
     del dataset
-    train(scene, labels, *QUICK, "-valid.il", scene, "-valid.labels", "named.tif")
+    other = write("other.tif", three_textures(1), transform=elsewhere)
+    train(scene, labels, *QUICK, "-valid.il", other, "-valid.labels", "named.tif")
     assert load("figures.json")["mean_recall"] > 0.9
 
 

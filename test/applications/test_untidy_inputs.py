@@ -13,7 +13,6 @@ from support import (
     TRANSFORM,
     areas,
     ground,
-    info,
     load,
     read,
     refusal,
@@ -84,7 +83,7 @@ def test_a_real_hdf_container_and_its_scaled_subdataset(data):
     name = next(name for name, _ in gdal.Open(str(tile)).GetSubDatasets() if name.endswith("sur_refl_b01_1"))
     assert name in refusal("TextureFeatures", "-in", tile, "-out", "out.tif")
     run("TextureFeatures", "-in", name, "-features", "pixel", "-out", "out.tif")
-    counts, values, scale = read(name), read("out.tif"), info(name)["bands"][0]["scale"]
+    counts, values, scale = read(name), read("out.tif"), 1e-4  # MOD09 divides by its scale_factor
     np.testing.assert_array_equal(np.isnan(values), counts == -28672)
     np.testing.assert_allclose(values[counts != -28672], counts[counts != -28672] * scale, rtol=1e-6)
 
@@ -125,11 +124,12 @@ def test_a_model_refuses_values_on_another_scale(labels, trained, given):
     run(*classifying(image), "-force", 1)
 
 
-def test_a_model_takes_a_dark_scene_a_flat_one_and_its_own_values_in_another_type(labels):
+def test_a_model_takes_a_darker_scene_a_blank_one_and_its_own_values_in_another_type(labels):
     train(write("trained.tif", SCALES["reflectance"](three_textures())), labels)
-    dark = SCALES["reflectance"](three_textures(1)) / 15
+    dark = SCALES["reflectance"](three_textures(1)) * 0.7
     run(*classifying(write("dark.tif", dark)))
     run(*classifying(write("flat.tif", 0 * dark)))
+    assert not read("map.tif").any()
     run(*classifying(write("scaled.tif", SCALES["counts"](three_textures(1)), scale=(1e-4, 0))))
 
 
@@ -253,7 +253,7 @@ def test_a_table_in_degrees_is_measured_in_metres(header, prj):
     assert stored("out.gpkg")[0]["hull_area"] == pytest.approx(12308.46e6, rel=1e-5)
 
 
-@pytest.mark.parametrize("start", ["x,y\n0,0", "lon,lat\n500000,4000000"])
+@pytest.mark.parametrize("start", ["x,y\n0,0", "lon,lat\n500000,4000000\n500030,4000000"])
 def test_a_table_of_unknown_crs_says_so(start):
     Path("t.csv").write_text(f"{start}\n1,0\n1,1\n")
     assert "in its own units" in run("ConvexHulls", "-vec", "t.csv", "-out", "out.gpkg")

@@ -172,7 +172,7 @@ def test_a_virtual_mosaic_is_out_of_date_when_a_source_changes(client):
 
 
 def test_sidecars_in_capitals_and_subdatasets_count_as_inputs(client):
-    gdal.Translate("mask.nc", "scenes/a.tif")
+    gdal.Translate("mask.nc", "scenes/a.tif", creationOptions=["FORMAT=NC4"])
     masked = [*MODEL, "-mask", 'NETCDF:"mask.nc":Band1']
     finish(client, classify(client, "scenes/a.tif", parameters=masked))
     for changed in ("scenes/a.TFW", "mask.nc"):

@@ -35,6 +35,20 @@ TEST(Model, ReadsFormatVersion1) {
   EXPECT_NEAR(outcome.log_density, std::log(first + second), 1e-12);
 }
 
+TEST(Model, ReadsFormatVersion2) {
+  const Model model = model_from_json(text(std::ifstream(NEPHOS_SOURCE_DIR "/test/data/model_v2.json").rdbuf()));
+  EXPECT_THAT(model.input.band_names, ::testing::ElementsAre("B4", "B5"));
+  EXPECT_THAT(model.input.band_units, ::testing::ElementsAre("reflectance", ""));
+  EXPECT_EQ(model.input.processing.at("NEPHOS_SUN_CORRECTED"), "YES");
+  EXPECT_EQ(model.input.nodata, -1);
+  EXPECT_TRUE(model.input.described && model.input.keep_fill);
+  EXPECT_EQ(model.input.typical.distance(std::vector{1.25F}), 2);
+  // The patterns have z-scores −1 and 1, and the query is on the first.
+  std::vector<double> posteriors(2);
+  Network(model).posteriors(std::vector{0.25F}, posteriors);
+  EXPECT_NEAR(posteriors[0], 1 / (1 + std::exp(-2)), 1e-12);
+}
+
 TEST(Model, SurvivesARoundTripBitForBit) {
   for (const NetworkCase& network : network_cases()) {
     const Model read = model_from_json(to_json(network.model));

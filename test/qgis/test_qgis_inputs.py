@@ -85,7 +85,9 @@ def test_a_scratch_layer_with_repeated_fids_and_an_invalid_polygon_is_taken():
     shapes = ["POLYGON((0 0,2 2,2 0,0 2,0 0))", "POLYGON((0 0,4 0,4 4,0 0))"]
     scratch.dataProvider().addFeatures([feature(scratch, each, fid=7) for each in shapes])
     execute("convexhulls", {"vec": scratch, "field": "fid", "out": "hulls.gpkg"})
-    assert [(str(value), area) for value, area in rows("hulls.gpkg", "value", "hull_area")] == [("7", 12)]
+    assert [(str(value), area) for value, area in rows("hulls.gpkg", "value", "hull_area")] == [
+        ("7", pytest.approx(11.9356, abs=1e-4))
+    ]  # UTM's 12 square metres, 500 km from its meridian
 
 
 def test_a_file_that_is_not_open_is_left_to_the_application():
