@@ -36,7 +36,8 @@ TEST(Model, ReadsFormatVersion1) {
 }
 
 TEST(Model, ReadsFormatVersion2) {
-  const Model model = model_from_json(text(std::ifstream(NEPHOS_SOURCE_DIR "/test/data/model_v2.json").rdbuf()));
+  const Model model =
+      model_from_json(text(std::ifstream(NEPHOS_SOURCE_DIR "/test/data/model_v2.json").rdbuf()));
   EXPECT_THAT(model.input.band_names, ::testing::ElementsAre("B4", "B5"));
   EXPECT_THAT(model.input.band_units, ::testing::ElementsAre("reflectance", ""));
   EXPECT_EQ(model.input.processing.at("NEPHOS_SUN_CORRECTED"), "YES");
