@@ -115,7 +115,7 @@ void require_alike(const Model& model, Source& image) {
 
   // From the middle on. Most images pass at the first look.
   std::vector<Rect> windows = image.sample_windows();
-  std::ranges::rotate(windows, windows.begin() + std::ssize(windows) / 2);
+  std::rotate(windows.begin(), windows.begin() + std::ssize(windows) / 2, windows.end());
   Glance glance;
   for (const Rect& window : windows) {
     glance.add(model, image, window);

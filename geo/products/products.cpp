@@ -92,7 +92,8 @@ Product product_of(const std::vector<std::string>& names) {
   std::ranges::sort(files, {}, [](const BandFile& file) {
     return std::tuple(std::atoi(&file.band[file.band.find_first_of("0123456789")]), file.band, file.path);
   });
-  files.erase(std::ranges::unique(files, {}, &BandFile::band).begin(), files.end());
+  const auto same_band = [](const BandFile& a, const BandFile& b) { return a.band == b.band; };
+  files.erase(std::unique(files.begin(), files.end(), same_band), files.end());
   Product product{{}, files.front().scene};
   match(names.front()).value().kind->add(files, product.stack);
   if (product.stack.entries.empty()) fail(names.front(), " is no band of a scene's stack: give it alone");
