@@ -1,28 +1,46 @@
-add_library(nephos_application STATIC application.cpp progress.cpp texture_options.cpp)
-target_link_libraries(nephos_application PUBLIC nephos_otb)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+find_package(nlohmann_json 3.9 REQUIRED)
 
-if(OTB_SOURCE_DIR)
-  set(OTB_LAUNCHER "$here/otbApplicationLauncherCommandLine")
-else()
-  find_program(OTB_LAUNCHER otbApplicationLauncherCommandLine REQUIRED
-    HINTS ${OTB_DIR}/../../../bin ${OTB_DIR}/../../../../bin)
-endif()
+# Shared, so that applications chained in one process have one CUDA runtime between them.
+add_library(nephos SHARED ${sources})
+target_link_libraries(nephos PUBLIC nephos_core GDAL::GDAL PRIVATE nephos_geo nephos_pipeline nlohmann_json::nlohmann_json)
+target_link_options(nephos PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
 
-# An application, and a launcher that needs no variable set.
-function(nephos_application name source)
-  add_library(otbapp_${name} MODULE ${source})
-  target_link_libraries(otbapp_${name} PRIVATE nephos_application)
-  nephos_loadable(otbapp_${name} applications)
-  set_target_properties(otbapp_${name} PROPERTIES PREFIX "")
-  set(launcher ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/otbcli_${name})
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/otbcli.in ${launcher} @ONLY
+# A program in lib/nephos, which users reach through a launcher or not at all.
+function(nephos_program target name)
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nephos INSTALL_RPATH $ORIGIN/..)
+  install(TARGETS ${target} RUNTIME DESTINATION lib/nephos)
+endfunction()
+
+# A script in bin that runs `command`, and needs no variable set.
+function(nephos_launcher name command)
+  set(launcher ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/launcher.in ${launcher} @ONLY
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${launcher} DESTINATION bin)
 endfunction()
 
-nephos_application(ClassifyPNN classify_pnn.cpp)
-nephos_application(ConvexHulls convex_hulls.cpp)
-nephos_application(ImportMODIS import_modis.cpp)
-nephos_application(StackBands stack_bands.cpp)
-nephos_application(TextureFeatures texture_features.cpp)
-nephos_application(TrainPNN train_pnn.cpp)
+file(GLOB program_sources CONFIGURE_DEPENDS program/*.cpp)
+add_executable(nephos_main ${program_sources})
+target_link_libraries(nephos_main PRIVATE nephos)
+target_compile_definitions(nephos_main PRIVATE NEPHOS_VERSION="${PROJECT_VERSION}")
+nephos_program(nephos_main nephos)
+nephos_launcher(nephos [["$here/../lib/nephos/nephos"]])
+
+set(names)
+foreach(source ${sources})
+  file(STRINGS ${source} line REGEX "[{ ]\\.name = \"")
+  if(line MATCHES "\"([A-Za-z]+)\"")
+    list(APPEND names ${CMAKE_MATCH_1})
+  endif()
+endforeach()
+set(NEPHOS_APPLICATIONS ${names} PARENT_SCOPE)
+
+# Scripts and stored jobs that call the otbcli names work without OTB too.
+if(NOT TARGET Nephos::OTB)
+  foreach(name ${names})
+    nephos_launcher(otbcli_${name} "\"$here/../lib/nephos/nephos\" ${name}")
+  endforeach()
+endif()

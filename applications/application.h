@@ -1,75 +1,76 @@
-// What the applications share: parameters that are checked and not clamped, inputs, outputs and one-line
-// errors.
+// What an application declares. The `nephos` program, the OTB application, the QGIS dialog and the job step
+// are all made from that.
 #pragma once
 
-#include <memory>
-#include <optional>
+#include <map>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include <otbWrapperApplication.h>
-
-#include "pipeline/operations.h"
-#include "pipeline/texture_choices.h"
 
 namespace nephos {
 
-class Application : public otb::Wrapper::Application {
- protected:
-  using Type = otb::Wrapper::ParameterType;
-  enum Need { kOptional, kMandatory };
+class Invocation;
 
-  Application();
-
-  virtual void run() = 0;
-
-  void add(Type type, const std::string& key, const std::string& name, const std::string& description,
-           Need need = kOptional);
-  void add_choice(const std::string& key, const std::string& name, const std::string& description,
-                  const std::vector<std::pair<std::string, std::string>>& choices);
-  void add_texture_options();
-  void add_validity_options();  // -mask and -nodata
-  void add_keep_fill();
-  void add_force();
-  void add_device();
-  void add_memory();
-
-  bool given(const std::string& key) const { return HasValue(key) && IsParameterEnabled(key); }
-  std::optional<int> integer(const std::string& key, int low, int high) const;
-  std::optional<double> number(const std::string& key) const;
-  // A list, split at white space too.
-  std::vector<std::string> words(const std::string& key);
-  TextureChoices texture_choices();
-  Device device() const;
-  size_t memory() const;
-  Log log() const;
-
-  using Opener = std::function<std::shared_ptr<Source>()>;
-  // The scenes of an image parameter or a list, with -mask, -nodata and -keepfill applied. If `group`, the
-  // band files of one scene are one image.
-  std::vector<Opener> scenes(const std::string& key, bool group = true);
-  std::shared_ptr<Source> open(const std::string& key) { return scenes(key).front()(); }
-  std::shared_ptr<Source> open_classes(const std::string& key);
-  // Adapts an image to the model, and refuses one of another kind as far as -force leaves that.
-  void require_fit(const Model& model, Source& image) const;
-  bool forced() const { return GetParameterInt("force") != 0; }
-
-  // Offers each layer in memory under its key, and writes those whose key has a file name.
-  void deliver(Operation operation, const std::shared_ptr<Source>& source,
-               const std::vector<std::string>& keys, std::vector<std::string> other_inputs = {});
-  // Runs `work` with a progress bar.
-  void watch(const std::string& description,
-             const std::function<void(const std::function<void(double)>&)>& work);
-
- private:
-  void DoUpdateParameters() override {}
-  void DoExecute() final;
-  void AfterExecuteAndWriteOutputs() final;
-  std::shared_ptr<Source> open_codes_of(const std::string& key);
-  std::shared_ptr<Source> with_validity(std::shared_ptr<Source> source);
-
-  std::vector<itk::ProcessObject::Pointer> kept_;  // filters and progress sources, which OTB only points to
-  std::vector<std::string> written_;               // outputs hidden from OTB's own writer
+enum class Kind {
+  kRaster,
+  kRasters,
+  kRasterOutput,
+  kFile,
+  kLayers,  // files of vectors or rasters
+  kFileOutput,
+  kFolderOutput,
+  kText,
+  kWords,
+  kInteger,
+  kNumber,
+  kFlag,
+  kChoice,
+  kGroup  // a heading for the keys that start with its own and a dot
 };
+
+struct Parameter {
+  Kind kind;
+  std::string key, label, help;
+  bool mandatory = false;
+  std::vector<std::string> unless = {};  // keys that let a mandatory parameter be left out
+  std::string default_value = {};        // as it would be typed; of a raster output, its pixel type
+  std::string extension = {};            // of an output file whose name a job must make up
+  std::vector<std::pair<std::string, std::string>> choices = {};  // each word, and what it means
+
+  Parameter required(std::vector<std::string> unless_given = {}) const;
+  Parameter with_default(const std::string& value) const;
+  Parameter with_extension(const std::string& usual) const;
+  // The first is the default.
+  Parameter with_choices(const std::vector<std::pair<std::string, std::string>>& all) const;
+
+  bool is_list() const { return kind == Kind::kRasters || kind == Kind::kLayers || kind == Kind::kWords; }
+  // Refuses a word that is no number, flag or choice, as the kind demands.
+  void check(const std::string& word) const;
+};
+
+// What those who run an application must know of it.
+struct Traits {
+  std::vector<std::string> gpu_inputs = {};  // the keys of the inputs on which a GPU can work
+  bool shared_by_ranks = false;              // whether more MPI ranks make it faster
+  bool refers_to_inputs = false;             // whether its output needs the inputs to stay
+};
+
+struct Application {
+  std::string name, brief, details, limitations, see_also;
+  std::string category;  // one of OTB's tags
+  Traits traits;
+  std::vector<Parameter> parameters;
+  std::string example;  // the words after the name
+  void (*run)(Invocation&);
+
+  const Parameter* find(std::string_view key) const;
+};
+
+// The words given to each key. An empty word stands for an image in memory.
+using Arguments = std::map<std::string, std::vector<std::string>>;
+
+std::span<const Application> applications();
+const Application& application_named(std::string_view name);
 
 }  // namespace nephos

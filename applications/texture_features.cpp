@@ -1,83 +1,69 @@
-#include <otbWrapperApplicationFactory.h>
-
-#include "applications/application.h"
+#include "applications/invocation.h"
+#include "applications/shared_parameters.h"
 #include "core/text.h"
 #include "pipeline/model_file.h"
 
-namespace otb::Wrapper {
+namespace nephos {
+namespace {
 
-class TextureFeatures : public nephos::Application {
- public:
-  using Self = TextureFeatures;
-  using Pointer = itk::SmartPointer<Self>;
-  itkNewMacro(Self);
-  itkTypeMacro(TextureFeatures, otb::Application);
-
- private:
-  void DoInit() override {
-    SetName("TextureFeatures");
-    SetDescription("Computes texture statistics in a window around every pixel.");
-    SetDocLongDescription(
-        "First-order, co-occurrence (GLCM), difference vector (GLDV) and sum and difference histogram (SADH) "
-        "statistics, for any bands, windows and offsets in one pass. Windows are cropped at the border, and "
-        "invalid pixels take no part. Each output band is named after its feature. The default features are "
-        "glcm energy, entropy, correlation, homogeneity, contrast, shade, prominence and variance.");
-    SetDocLimitations(
-        nephos::text("At most ", nephos::kMaxFeatures, " features. Complex pixels are refused."));
-    SetDocAuthors("Nephos");
-    SetDocSeeAlso("TrainPNN, HaralickTextureExtraction");
-    AddDocTag(Tags::FeatureExtraction);
-
-    add(ParameterType_InputImage, "in", "Input image", "Of any real pixel type.", kMandatory);
-    add(ParameterType_OutputImage, "out", "Features", "A float band for each feature; NaN is no-data.",
-        kMandatory);
-    add_texture_options();
-    add(ParameterType_InputFilename, "model", "Model",
-        "In place of the options above: the features of this model from TrainPNN.");
-    add_force();
-    add(ParameterType_Int, "step", "Step", "Computes only every Nth pixel, across and down.");
-    SetDefaultParameterInt("step", 1);
-    add_validity_options();
-    add_keep_fill();
-    add_device();
-    add_memory();
-
-    SetDocExampleParameterValue("in", "scene.tif");
-    SetDocExampleParameterValue("features", "glcm.entropy stats.stddev");
-    SetDocExampleParameterValue("out", "features.tif");
-  }
-
-  nephos::Recipe recipe_for(nephos::Source& source) {
-    if (HasValue("model")) {
-      for (const char* key :
-           {"features", "bands", "radius", "offsets", "levels", "range.min", "range.max", "range.bands"}) {
-        if (HasValue(key))
-          nephos::fail("-model holds the whole recipe, so -", key, " cannot be given with it");
-      }
-      const nephos::Model model = nephos::read_model(GetParameterString("model"));
-      require_fit(model, source);
-      return model.recipe;
+Recipe recipe_for(const Invocation& call, Source& source) {
+  if (call.given("model")) {
+    for (const Parameter& option : texture_parameters()) {
+      if (call.given(option.key))
+        fail("-model holds the whole recipe, so -", option.key, " cannot be given with it");
     }
-    const nephos::TextureChoices choices = texture_choices();
-    nephos::Recipe recipe = choices.recipe();
-    source.require_bands(recipe.bands());
-    find_ranges(recipe, source, choices.range);
-    return recipe;
+    const Model model = read_model(call.word("model"), call.team);
+    call.require_compatible(model, source, call.team);
+    return model.recipe;
   }
+  const TextureChoices choices = call.texture_choices();
+  Recipe recipe = choices.recipe();
+  source.require_bands(recipe.bands());
+  find_ranges(recipe, source, choices.range, call.team);
+  return recipe;
+}
 
-  void run() override {
-    const int step = integer("step", 1, nephos::Operation::kMaxStep).value_or(1);
-    const auto source = open("in");
-    const nephos::Recipe recipe = recipe_for(*source);
-    for (const auto& [band, range] : recipe.ranges) {
-      log().info(
-          nephos::text("Band ", band, ": ", recipe.levels, " levels from ", range.low, " to ", range.high));
-    }
-    deliver(texture_operation(recipe, step, *source, device(), log()), source, {"out"},
-            {GetParameterString("model")});
-  }
-};
+void run(Invocation& call) {
+  const int step = call.integer("step", 1, Operation::kMaxStep).value();
+  const auto source = call.scenes("in").front()();
+  const Recipe recipe = recipe_for(call, *source);
+  for (const auto& [band, range] : recipe.ranges)
+    call.log.info(text("Band ", band, ": ", recipe.levels, " levels from ", range.low, " to ", range.high));
+  call.deliver(texture_operation(recipe, step, *source, call.resources()), source, call.team, {"out"},
+               {call.word("model")});
+}
 
-}  // namespace otb::Wrapper
+}  // namespace
 
-OTB_APPLICATION_EXPORT(otb::Wrapper::TextureFeatures)
+Application texture_features() {
+  using enum Kind;
+  const Parameters files{
+      Parameter{kRaster, "in", "Input image", "Of any real pixel type."}.required(),
+      Parameter{kRasterOutput, "out", "Features", "A float band for each feature; NaN is no-data."}
+          .required()};
+  const Parameters others{
+      {kFile, "model", "Model", "In place of the options above: the features of this model from TrainPNN."},
+      Parameter{kInteger, "step", "Step", "Computes only every Nth pixel, across and down."}.with_default(
+          "1")};
+  return {.name = "TextureFeatures",
+          .brief = "Computes texture statistics in a window around every pixel.",
+          .details =
+              "First-order, co-occurrence (GLCM), difference vector (GLDV) and sum and difference histogram "
+              "(SADH) statistics, for any bands, windows and offsets in one pass. Windows are cropped at the "
+              "border, and invalid pixels take no part. Each output band is named after its feature. The "
+              "default features are glcm energy, entropy, correlation, homogeneity, contrast, shade, "
+              "prominence and variance.",
+          .limitations = text("At most ", kMaxFeatures, " features. Complex pixels are refused."),
+          .see_also = "TrainPNN, HaralickTextureExtraction",
+          .category = "Feature Extraction",
+          .traits = {.gpu_inputs = {"in"}, .shared_by_ranks = true},
+          .parameters = joined({files,
+                                texture_parameters(),
+                                others,
+                                scene_parameters(),
+                                {device_parameter(), memory_parameter()}}),
+          .example = "-in scene.tif -features glcm.entropy stats.stddev -out features.tif",
+          .run = run};
+}
+
+}  // namespace nephos

@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 add_executable(bench_kernels kernels.cpp)
-target_link_libraries(bench_kernels PRIVATE nephos_otb nephos_gpu benchmark::benchmark)
+target_link_libraries(bench_kernels PRIVATE nephos nephos_gpu benchmark::benchmark)
 target_link_options(bench_kernels PRIVATE LINKER:--as-needed)
 if(CMAKE_CUDA_COMPILER_LOADED)
   add_library(bench_brute_force STATIC brute_force.cu)

@@ -1,10 +1,17 @@
 # What is installed besides the programs, and the Debian package.
 include(CMakePackageConfigHelpers)
 set(config_folder lib/cmake/Nephos)
-install(TARGETS nephos_core nephos_otb EXPORT NephosTargets
+set(libraries nephos_core nephos)
+set(has_otb FALSE)
+if(TARGET nephos_otb)
+  list(APPEND libraries nephos_otb)
+  set(otb_package "otb-bin, ")
+  set(has_otb TRUE)
+endif()
+install(TARGETS ${libraries} EXPORT NephosTargets
   LIBRARY DESTINATION lib ARCHIVE DESTINATION lib INCLUDES DESTINATION include/nephos)
 install(EXPORT NephosTargets NAMESPACE Nephos:: DESTINATION ${config_folder})
-install(DIRECTORY core geo pipeline otb-module DESTINATION include/nephos FILES_MATCHING PATTERN *.h)
+install(DIRECTORY core geo pipeline applications otb-module DESTINATION include/nephos FILES_MATCHING PATTERN *.h)
 configure_file(cmake/NephosConfig.cmake.in NephosConfig.cmake @ONLY)
 write_basic_package_version_file(NephosConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/OTB.cmake ${PROJECT_BINARY_DIR}/NephosConfig.cmake ${PROJECT_BINARY_DIR}/NephosConfigVersion.cmake
@@ -25,7 +32,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "otb-bin, python3, python3-flask, python3-gdal, python3-numpy, python3-psutil, python3-waitress")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "${otb_package}python3, python3-flask, python3-gdal, python3-numpy, python3-psutil, python3-waitress")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gdal-bin, openmpi-bin")
 # The headers need the last two.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "qgis, python3-qgis, slurm-client, python-cartopy-data, libotb-dev, libhwy-dev")

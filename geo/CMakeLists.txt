@@ -1,4 +1,3 @@
-find_package(GDAL 3.6 REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 

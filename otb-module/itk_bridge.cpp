@@ -102,8 +102,8 @@ class PipelineSource : public Source {
 };
 
 template <class T>
-void interleave(const std::vector<std::byte>& planes, size_t pixels, size_t bands, float* out) {
-  const auto* values = reinterpret_cast<const T*>(planes.data());
+void interleave(std::span<T> values, size_t bands, float* out) {
+  const size_t pixels = values.size() / bands;
   for (size_t pixel = 0; pixel < pixels; ++pixel) {
     for (size_t band = 0; band < bands; ++band) *out++ = values[band * pixels + pixel];
   }
@@ -155,16 +155,15 @@ void OperationFilter::GenerateData() {
   const size_t pixel_bytes = source_->bytes_per_pixel(operation_->bands) + 4 * operation_->bands.size();
   const size_t row_bytes =
       cells.cols * (layer.bytes_per_pixel() + pixel_bytes * operation_->step * operation_->step);
-  std::vector<std::byte> planes;
+  LayerBuffer buffer;
   for (const Rect& strip : cells.tiles(cells.cols, int(greater<size_t>(kStripBytes / row_bytes, 1)))) {
     const Grid grid = operation_->grid(source_->bounds).part(strip);
     source_->read(grid.extent().padded(operation_->reach), operation_->bands, block_);
-    planes.resize(strip.area() * layer.bytes_per_pixel());
-    std::vector<void*> layers(operation_->layers.size());
-    layers[layer_] = planes.data();
+    std::vector<LayerPixels> layers(operation_->layers.size());
+    const LayerPixels& pixels = layers[layer_] = buffer.reserve(layer, strip.area());
     operation_->engines.front()(block_, grid, layers);
     float* out = GetOutput()->GetBufferPointer() + cells.index(strip.x, strip.y) * bands;
-    (layer.is_class_map() ? interleave<uint16_t> : interleave<float>)(planes, strip.area(), bands, out);
+    layer.is_class_map() ? interleave(pixels.codes, bands, out) : interleave(pixels.values, bands, out);
   }
 }
 

@@ -7,7 +7,6 @@
 #include "core/text.h"
 #include "core/texture/plan.h"
 #include "gpu/backend.h"
-#include "pipeline/mpi/team.h"
 
 namespace nephos {
 namespace {
@@ -16,13 +15,13 @@ constexpr double kGpuStartSeconds = 0.5;  // the driver and a context
 constexpr double kCoresPerGpu = 200;
 
 // One line, however many ranks there are.
-void log_choice(const std::string& own, const Log& log) {
+void log_choice(const std::string& own, const Team& team, const Log& log) {
   std::map<std::string, int> ranks;
-  for (Message& message : team::gather(Message::of(own))) ++ranks[message.take<std::string>()];
+  for (Message& message : team.gather(Message::of(own))) ++ranks[message.take<std::string>()];
   std::string line;
   for (const auto& [choice, count] : ranks)
     line += text(line.empty() ? "" : "; ",
-                 team::size() == 1 ? "" : text(count, count == 1 ? " rank on " : " ranks on "), choice);
+                 team.size == 1 ? "" : text(count, count == 1 ? " rank on " : " ranks on "), choice);
   log.info("Device: " + line);
 }
 
@@ -45,8 +44,9 @@ double cpu_cost(const Model& model) {
   return cpu_cost(model.recipe) + (150 + evaluated * (model.coordinates() + 10) / 40) * 1e-9;
 }
 
-void on_device(Device device, double core_seconds, const Log& log, const std::function<void()>& on_cpu,
+void on_device(const Resources& resources, double core_seconds, const std::function<void()>& on_cpu,
                const std::function<std::vector<int>(const std::vector<int>&)>& on_gpu) {
+  const auto& [device, team, log] = resources;
   std::string why, names;
   if (device == Device::kAuto && core_seconds / cpu::thread_count() < kGpuStartSeconds) {
     why = ": a GPU would not repay its start-up and transfers";
@@ -54,20 +54,20 @@ void on_device(Device device, double core_seconds, const Log& log, const std::fu
     try {
       const gpu::Availability found = gpu::availability();
       if (found.devices == 0) fail(found.reason);
-      for (const int used : on_gpu(share_of_gpus(found.devices, team::place_on_host())))
+      for (const int used : on_gpu(share_of_gpus(found.devices, team.on_host)))
         names += text(names.empty() ? "" : ", ", gpu::device_name(used));
     } catch (const std::runtime_error& error) {
       if (device == Device::kGpu) fail("-device gpu needs a GPU that it can use: ", error.what());
       why = text(": ", error.what());
     }
   }
-  log_choice(names.empty() ? text("CPU (", cpu::description(), ")", why) : text("GPU (", names, ")"), log);
+  log_choice(names.empty() ? text("CPU (", cpu::description(), ")", why) : text("GPU (", names, ")"), team,
+             log);
   if (names.empty()) on_cpu();
 }
 
-std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
-                                 const Log& log) {
-  core_seconds /= team::size();
+std::vector<Engine> make_engines(const Resources& resources, double core_seconds, const EngineMakers& make) {
+  core_seconds /= resources.team.size;
   std::vector<Engine> engines;
   const auto on_gpus = [&](const std::vector<int>& devices) {
     // Each further GPU must save more than it takes to start.
@@ -86,7 +86,7 @@ std::vector<Engine> make_engines(Device device, double core_seconds, const Engin
     return used;
   };
   on_device(
-      device, core_seconds, log, [&] { engines = {make.cpu()}; }, on_gpus);
+      resources, core_seconds, [&] { engines = {make.cpu()}; }, on_gpus);
   return engines;
 }
 

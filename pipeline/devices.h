@@ -6,11 +6,19 @@
 
 #include "core/pnn/model.h"
 #include "geo/log.h"
+#include "pipeline/ranks/team.h"
 #include "pipeline/raster/operation.h"
 
 namespace nephos {
 
 enum class Device { kAuto, kCpu, kGpu };
+
+// What a job may run on, and the log that is told of the choice.
+struct Resources {
+  Device device;
+  const Team& team;
+  Log log;
+};
 
 // Roughly how long one CPU core takes for a pixel, in seconds.
 double cpu_cost(const Recipe& recipe);
@@ -19,7 +27,7 @@ double cpu_cost(const Model& model);
 // Runs one of the two for a job that would take one core `core_seconds` on this rank; the log says which, and
 // why. `on_gpu` is told which devices fall to this rank and returns those that it used. If it fails, `auto`
 // falls back to the CPU.
-void on_device(Device device, double core_seconds, const Log& log, const std::function<void()>& on_cpu,
+void on_device(const Resources& resources, double core_seconds, const std::function<void()>& on_cpu,
                const std::function<std::vector<int>(const std::vector<int>&)>& on_gpu);
 
 struct EngineMakers {
@@ -28,7 +36,6 @@ struct EngineMakers {
 };
 
 // `core_seconds` is for the whole job here, of which each rank has a share.
-std::vector<Engine> make_engines(Device device, double core_seconds, const EngineMakers& make,
-                                 const Log& log);
+std::vector<Engine> make_engines(const Resources& resources, double core_seconds, const EngineMakers& make);
 
 }  // namespace nephos

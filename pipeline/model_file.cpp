@@ -6,11 +6,10 @@
 #include <fstream>
 
 #include "core/text.h"
-#include "pipeline/mpi/team.h"
 
 namespace nephos {
 
-Model read_model(const std::string& path) {
+Model read_model(const std::string& path, const Team& team) {
   std::error_code error;
   const uintmax_t size = std::filesystem::file_size(path, error);
   if (error) fail("Cannot open the model ", path, ": ", error.message());
@@ -19,7 +18,7 @@ Model read_model(const std::string& path) {
   std::string json(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(json.data(), std::ssize(json)))
     fail("Cannot open the model ", path, ": ", std::strerror(errno));
-  team::require_same(json, path);
+  team.require_same(json, path);
   try {
     return model_from_json(json);
   } catch (const std::runtime_error& cause) {

@@ -3,10 +3,11 @@
 #include <string>
 
 #include "core/pnn/model.h"
+#include "pipeline/ranks/team.h"
 
 namespace nephos {
 
-// Under MPI every rank calls this, and all must find the same file.
-Model read_model(const std::string& path);
+// Every rank of the team calls this, and all must find the same file.
+Model read_model(const std::string& path, const Team& team = {});
 
 }  // namespace nephos

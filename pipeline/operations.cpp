@@ -6,8 +6,7 @@
 #include "core/majority.h"
 #include "core/text.h"
 #include "gpu/backend.h"
-#include "pipeline/mpi/class_split.h"
-#include "pipeline/mpi/team.h"
+#include "pipeline/ranks/class_split.h"
 
 namespace nephos {
 namespace {
@@ -23,13 +22,12 @@ std::map<std::string, std::string> recipe_metadata(const Recipe& recipe) {
   return items;
 }
 
-std::unique_ptr<Classifier> classifier_of_share(const Model& share, double pixels, Device device,
-                                                const Log& log) {
+std::unique_ptr<Classifier> classifier_of_share(const Model& share, double pixels, Resources resources) {
   std::unique_ptr<Classifier> made;
   const bool idle = share.classes.empty();
+  if (idle) resources.device = Device::kCpu;
   on_device(
-      idle ? Device::kCpu : device, pixels * cpu_cost(share), log,
-      [&] { made = idle ? nullptr : cpu::make_classifier(share); },
+      resources, pixels * cpu_cost(share), [&] { made = idle ? nullptr : cpu::make_classifier(share); },
       [&](const std::vector<int>& devices) {
         made = gpu::make_classifier(share, {}, {.device = devices.front()});
         return std::vector{devices.front()};
@@ -39,45 +37,43 @@ std::unique_ptr<Classifier> classifier_of_share(const Model& share, double pixel
 
 Engine engine_of(std::shared_ptr<Extractor> extractor) {
   return [extractor = std::move(extractor)](const Block& block, const Grid& grid,
-                                            std::span<void* const> layers) {
-    extractor->extract(block, grid, static_cast<float*>(layers[0]));
+                                            std::span<const LayerPixels> layers) {
+    extractor->extract(block, grid, layers[0].values.data());
   };
 }
 
 Engine engine_of(std::shared_ptr<Classifier> classifier) {
   return [classifier = std::move(classifier)](const Block& block, const Grid& grid,
-                                              std::span<void* const> layers) {
-    std::vector<uint16_t> unwanted(layers[kClassesLayer] ? 0 : grid.size());
-    classifier->classify(
-        block, grid.extent(),
-        {layers[kClassesLayer] ? static_cast<uint16_t*>(layers[kClassesLayer]) : unwanted.data(),
-         static_cast<float*>(layers[kConfidenceLayer]), static_cast<float*>(layers[kProbabilitiesLayer])});
+                                              std::span<const LayerPixels> layers) {
+    const std::span<uint16_t> codes = layers[kClassesLayer].codes;
+    std::vector<uint16_t> unwanted(codes.empty() ? grid.size() : 0);
+    classifier->classify(block, grid.extent(),
+                         {codes.empty() ? unwanted.data() : codes.data(),
+                          layers[kConfidenceLayer].values.data(), layers[kProbabilitiesLayer].values.data()});
   };
 }
 
 // Classifies a margin too, so that the filter does not depend on the blocks.
 Engine with_majority(Engine classify, const MapOptions& options, const std::vector<Layer>& layers) {
   if (options.majority == 0) return classify;
-  return [=, buffers = std::vector<std::vector<std::byte>>(layers.size())](
-             const Block& block, const Grid& grid, std::span<void* const> out) mutable {
+  return [=, buffers = std::vector<LayerBuffer>(layers.size())](const Block& block, const Grid& grid,
+                                                                std::span<const LayerPixels> out) mutable {
     const Rect rect = grid.extent(),
                wider = rect.padded({options.majority, options.majority}).cropped(block.rect);
-    std::vector<void*> unfiltered(out.size());
+    std::vector<LayerPixels> unfiltered(out.size());
     for (size_t i = 0; i < out.size(); ++i) {
-      buffers[i].resize(out[i] ? wider.area() * layers[i].bytes_per_pixel() : 0);
-      unfiltered[i] = out[i] ? buffers[i].data() : nullptr;
+      if (!out[i].bytes().empty()) unfiltered[i] = buffers[i].reserve(layers[i], wider.area());
     }
     classify(block, Grid::of(wider), unfiltered);
-    if (out[kClassesLayer]) {
-      majority_filter(static_cast<uint16_t*>(unfiltered[kClassesLayer]), wider, options.majority,
-                      uint16_t(layers[kClassesLayer].nodata), rect,
-                      static_cast<uint16_t*>(out[kClassesLayer]));
+    if (!out[kClassesLayer].codes.empty()) {
+      majority_filter(unfiltered[kClassesLayer].codes.data(), wider, options.majority,
+                      uint16_t(layers[kClassesLayer].nodata), rect, out[kClassesLayer].codes.data());
     }
     for (const size_t i : {kConfidenceLayer, kProbabilitiesLayer}) {
-      for (size_t row = 0; out[i] && row < layers[i].band_names.size() * rect.rows; ++row) {
-        const float* from = static_cast<float*>(unfiltered[i]) + row / rect.rows * wider.area();
+      for (size_t row = 0; row < out[i].values.size() / rect.cols; ++row) {
+        const float* from = &unfiltered[i].values[row / rect.rows * wider.area()];
         std::copy_n(from + wider.index(rect.x, rect.y + int(row % rect.rows)), rect.cols,
-                    static_cast<float*>(out[i]) + row * rect.cols);
+                    &out[i].values[row * rect.cols]);
       }
     }
   };
@@ -91,16 +87,16 @@ Operation copy_operation(const Source& source) {
     layer.band_names.push_back(band.name), layer.band_units.push_back(band.unit);
   std::vector<int> bands(layer.band_names.size());
   std::iota(bands.begin(), bands.end(), 1);
-  const auto copy = [](const Block& block, const Grid& /*grid*/, std::span<void* const> layers) {
-    auto* to = static_cast<float*>(layers[0]);
+  const auto copy = [](const Block& block, const Grid& /*grid*/, std::span<const LayerPixels> layers) {
+    float* to = layers[0].values.data();
     for (const auto& [number, band] : block.bands)
       to = std::ranges::copy(std::get<std::vector<float>>(band.stored), to).out;
   };
   return {bands, {}, 1, {layer}, {copy}};
 }
 
-Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device,
-                            const Log& log) {
+Operation texture_operation(const Recipe& recipe, int step, const Source& source,
+                            const Resources& resources) {
   Layer features;
   for (const Feature& feature : recipe.features) features.band_names.push_back(feature.name());
   features.metadata = recipe_metadata(recipe);
@@ -112,15 +108,14 @@ Operation texture_operation(const Recipe& recipe, int step, const Source& source
   // No GPU helps while the CPU keeps up with the disk, at about 3 ns a value.
   const double writing = 3e-9 * double(recipe.features.size()) * cpu::thread_count();
   operation.engines =
-      make_engines(device, samples * (step * cpu_cost(recipe) - writing),
+      make_engines(resources, samples * (step * cpu_cost(recipe) - writing),
                    {[&] { return engine_of(cpu::make_extractor(recipe)); },
-                    [&](int index) { return engine_of(gpu::make_extractor(recipe, {.device = index})); }},
-                   log);
+                    [&](int index) { return engine_of(gpu::make_extractor(recipe, {.device = index})); }});
   return operation;
 }
 
-Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device,
-                             const Log& log) {
+Operation classify_operation(const Model& model, MapOptions options, double pixels,
+                             const Resources& resources) {
   Layer classes{{"class"}, {}, double(model.nodata_code()), recipe_metadata(model.recipe)}, probabilities;
   for (const PatternClass& each : model.classes) {
     classes.legend.push_back({each.code, each.name, each.colour});
@@ -140,18 +135,18 @@ Operation classify_operation(const Model& model, MapOptions options, double pixe
   const Radius reach = model.recipe.reach();
   Operation operation{
       model.recipe.bands(), {reach.x + options.majority, reach.y + options.majority}, 1, layers, {}};
-  operation.all_ranks_together = options.split_classes && team::size() > 1;
+  operation.all_ranks_together = options.split_classes && resources.team.size > 1;
   if (operation.all_ranks_together) {
-    operation.engines = {engine(make_class_split(model, options.rejection, [&](const Model& share) {
-      return classifier_of_share(share, pixels, device, log);
-    }))};
+    operation.engines = {
+        engine(make_class_split(model, options.rejection, resources.team, [&](const Model& share) {
+          return classifier_of_share(share, pixels, resources);
+        }))};
     return operation;
   }
   operation.engines = make_engines(
-      device, pixels * cpu_cost(model),
+      resources, pixels * cpu_cost(model),
       {[&] { return engine(cpu::make_classifier(model, options.rejection)); },
-       [&](int index) { return engine(gpu::make_classifier(model, options.rejection, {.device = index})); }},
-      log);
+       [&](int index) { return engine(gpu::make_classifier(model, options.rejection, {.device = index})); }});
   return operation;
 }
 

@@ -10,8 +10,7 @@ namespace nephos {
 // For a source whose bands are floats already.
 Operation copy_operation(const Source& source);
 
-Operation texture_operation(const Recipe& recipe, int step, const Source& source, Device device,
-                            const Log& log);
+Operation texture_operation(const Recipe& recipe, int step, const Source& source, const Resources& resources);
 
 enum ClassifyLayer { kClassesLayer, kConfidenceLayer, kProbabilitiesLayer };
 struct MapOptions {
@@ -21,7 +20,7 @@ struct MapOptions {
   bool split_classes = false;  // among the ranks, in place of the rows
 };
 // `pixels` is the size of the whole job.
-Operation classify_operation(const Model& model, MapOptions options, double pixels, Device device,
-                             const Log& log);
+Operation classify_operation(const Model& model, MapOptions options, double pixels,
+                             const Resources& resources);
 
 }  // namespace nephos

@@ -1,8 +1,7 @@
 #include "pipeline/ranges.h"
 
 #include "core/text.h"
-#include "pipeline/mpi/farm.h"
-#include "pipeline/mpi/team.h"
+#include "pipeline/ranks/task_pool.h"
 
 namespace nephos {
 
@@ -32,7 +31,8 @@ std::map<int, Range> parse_band_ranges(const std::vector<std::string>& words) {
   return ranges;
 }
 
-std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::vector<int>& bands) {
+std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::vector<int>& bands,
+                                                     const Team& team) {
   const std::vector<Rect> all = windows(source.file_block.cropped(source.bounds), source.bounds,
                                         (size_t{8} << 20) / source.bytes_per_pixel(bands));
   std::map<int, RangeSampler> samplers;
@@ -42,21 +42,21 @@ std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::
     for (const int band : bands) samplers[band].add(block, band);
     return Message();
   };
-  Farm{all.size(), 1, sample, [](size_t, const Message&) {}}.run();
+  TaskPool{all.size(), 1, sample, [](size_t, const Message&) {}}.run(team);
   std::map<int, std::optional<Range>> ranges;
   for (const int band : bands) {
     RangeSampler merged;
-    for (Message& part : team::gather(Message::of(samplers[band]))) merged.merge(part.take<RangeSampler>());
-    team::broadcast(Message::of(merged.range())).take(ranges[band]);
+    for (Message& part : team.gather(Message::of(samplers[band]))) merged.merge(part.take<RangeSampler>());
+    team.broadcast(Message::of(merged.range())).take(ranges[band]);
   }
   return ranges;
 }
 
-void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice) {
+void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice, const Team& team) {
   std::vector<int> open = recipe.textured_bands();
   std::erase_if(open, [&](int band) { return choice.complete(band); });
   std::map<int, std::optional<Range>> found;
-  if (!open.empty()) found = automatic_ranges(source, open);
+  if (!open.empty()) found = automatic_ranges(source, open, team);
   for (const int band : recipe.textured_bands()) recipe.ranges[band] = choice.resolve(found[band], band);
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/texture/auto_range.h"
 #include "geo/scene/source.h"
+#include "pipeline/ranks/team.h"
 
 namespace nephos {
 
@@ -23,9 +24,10 @@ struct RangeChoice {
 std::map<int, Range> parse_band_ranges(const std::vector<std::string>& words);
 
 // Over the whole source, whichever rank reads which strip.
-std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::vector<int>& bands);
+std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::vector<int>& bands,
+                                                     const Team& team);
 
 // Sets the recipe's ranges, reading the whole of each band for which `choice` is not complete.
-void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice);
+void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice, const Team& team = {});
 
 }  // namespace nephos

@@ -27,15 +27,18 @@ target_compile_definitions(core_test PRIVATE NEPHOS_SOURCE_DIR="${PROJECT_SOURCE
 nephos_test(gpu_test gpu/backend_test.cpp)
 target_link_libraries(gpu_test PRIVATE nephos_gpu)
 
-if(NEPHOS_OTB)
+if(TARGET nephos_otb)
   # Debian's OTB has no Python bindings, so chaining in memory is tested from C++.
   nephos_test(chaining_test applications/chaining_test.cpp)
   target_link_libraries(chaining_test PRIVATE nephos_otb)
   target_link_options(chaining_test PRIVATE LINKER:--as-needed)
   target_compile_definitions(chaining_test PRIVATE
     NEPHOS_APPLICATIONS="${PROJECT_BINARY_DIR}/lib/otb/applications" OTB_APPLICATIONS="${OTB_APPLICATION_PATH}")
+endif()
 
-  nephos_test(launch_test mpi/launch_test.cpp ${PROJECT_SOURCE_DIR}/pipeline/mpi/launch.cpp)
+if(NEPHOS_GDAL)
+
+  nephos_test(launch_test mpi/launch_test.cpp ${PROJECT_SOURCE_DIR}/pipeline/ranks/launch.cpp)
   # GDAL's bindings belong to the distribution's Python.
   foreach(name ranks hosts)
     add_test(NAME mpi_${name} COMMAND /usr/bin/python3 -m pytest test/mpi/test_${name}.py

@@ -111,22 +111,19 @@ void Sink::describe(const Georeference& georeference) const {
   }
 }
 
-void Sink::replace_nodata(void* planes, size_t count) const {
+void Sink::replace_nodata(const LayerPixels& pixels) const {
   if (!target_.nodata) return;
-  if (layer_.is_class_map()) {
-    std::ranges::replace(std::span(static_cast<uint16_t*>(planes), count), uint16_t(layer_.nodata),
-                         uint16_t(*target_.nodata));
-  } else {
-    const auto is_nan = [](float value) { return std::isnan(value); };
-    std::ranges::replace_if(std::span(static_cast<float*>(planes), count), is_nan, float(*target_.nodata));
-  }
+  if (layer_.is_class_map())
+    std::ranges::replace(pixels.codes, uint16_t(layer_.nodata), uint16_t(*target_.nodata));
+  const auto is_nan = [](float value) { return std::isnan(value); };
+  std::ranges::replace_if(pixels.values, is_nan, float(*target_.nodata));
 }
 
 // Block by block, past GDAL's cache, which would cost a copy and an allocation more for each.
-void Sink::write(const Rect& rect, void* planes) {
+void Sink::write(const Rect& rect, const LayerPixels& pixels) {
   const GdalErrors errors;
   const int bands = tiff_->GetRasterCount();
-  replace_nodata(planes, rect.area() * bands);
+  replace_nodata(pixels);
   const GDALDataType from = layer_.is_class_map() ? GDT_UInt16 : GDT_Float32,
                      to = tiff_->GetRasterBand(1)->GetRasterDataType();
   const int from_size = GDALGetDataTypeSizeBytes(from), to_size = GDALGetDataTypeSizeBytes(to);
@@ -135,7 +132,7 @@ void Sink::write(const Rect& rect, void* planes) {
     for (int b = 0; b < bands; ++b) {
       for (int y = 0; y < tile.rows; ++y) {
         const size_t first = b * rect.area() + rect.index(tile.x, tile.y + y);
-        GDALCopyWords(static_cast<std::byte*>(planes) + first * from_size, from, from_size,
+        GDALCopyWords(&pixels.bytes()[first * from_size], from, from_size,
                       &buffer_[size_t(y) * block_.cols * to_size], to, to_size, tile.cols);
       }
       const CPLErr status =

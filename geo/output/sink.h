@@ -36,14 +36,14 @@ class Sink {
 
   // The size of the file's blocks.
   Rect block() const { return block_; }
-  // `rect` is made of whole blocks, except at the right and bottom. `planes` is as an Engine fills it.
-  void write(const Rect& rect, void* planes);
+  // `rect` is made of whole blocks, except at the right and bottom. It may change the no-data of `pixels`.
+  void write(const Rect& rect, const LayerPixels& pixels);
   void close();
   const StagedFile& file() const { return staged_; }
 
  private:
   void describe(const Georeference& georeference) const;
-  void replace_nodata(void* planes, size_t count) const;
+  void replace_nodata(const LayerPixels& pixels) const;
 
   const Target target_;
   const Layer& layer_;

@@ -1,13 +1,9 @@
 #include "geo/output/staged_file.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <set>
@@ -30,7 +26,7 @@ void replace_entry(const StagedFile* old_value, const StagedFile* new_value) {
 // Root could write any file, and is held to its mode all the same.
 bool is_write_protected(const fs::path& file) {
   constexpr auto kWritable = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
-  return (fs::status(file).permissions() & kWritable) == fs::perms::none || access(file.c_str(), W_OK) != 0;
+  return (fs::status(file).permissions() & kWritable) == fs::perms::none || !posix::may_write(file);
 }
 
 // Files that describe one version of a dataset, and would falsify the next.
@@ -69,17 +65,12 @@ StagedFile::StagedFile(const fs::path& destination)
   }
   if (fs::exists(destination_) && is_write_protected(destination_))
     fail("Cannot write ", destination.string(), ": it is write-protected");
-  if (!mkdtemp(folder_.data())) fail("Cannot write ", destination.string(), ": ", std::strerror(errno));
-  janitor_.emplace(folder_);
+  if (!posix::make_private_folder(folder_))
+    fail("Cannot write ", destination.string(), ": ", std::strerror(errno));
+  cleanup_.emplace(folder_);
   path_ = folder_ / destination_.filename();
   scratch_path_ = folder_ + "/.scratch";
   replace_entry(nullptr, this);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction current {};
-    sigaction(signal, nullptr, &current);
-    if (current.sa_handler == SIG_DFL)
-      std::signal(signal, clean_up_and_die);  // a host program's own handler stays
-  }
 }
 
 StagedFile::~StagedFile() {
@@ -88,15 +79,12 @@ StagedFile::~StagedFile() {
   replace_entry(this, nullptr);
 }
 
-void StagedFile::clean_up_and_die(int signal) {
+void StagedFile::abandon_all() {
   for (const StagedFile* file : staged_files) {
     if (!file) continue;
-    unlink(file->path_.c_str());
-    unlink(file->scratch_path_.c_str());
-    rmdir(file->folder_.c_str());
+    for (const std::string* path : {&file->path_, &file->scratch_path_, &file->folder_})
+      posix::remove(path->c_str());
   }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
 }
 
 void StagedFile::write(std::string_view contents) const {
@@ -121,12 +109,8 @@ void StagedFile::commit() const {
   const std::vector<std::string> files = destinations();
   for (const std::string& file : files) {
     // A new sidecar is as private as the file that it describes.
-    struct stat old {};
-    if (stat(file.c_str(), &old) != 0 && stat(destination_.c_str(), &old) != 0) continue;
-    const fs::path staged = folder_ / fs::path(file).filename();
-    if (chown(staged.c_str(), old.st_uid, old.st_gid) != 0 && chown(staged.c_str(), -1, old.st_gid) != 0)
-      old.st_mode &= ~S_IRWXG;  // they were another group's rights
-    chmod(staged.c_str(), old.st_mode & ACCESSPERMS);
+    posix::copy_permissions(fs::exists(file) ? fs::path(file) : destination_,
+                            folder_ / fs::path(file).filename());
   }
   std::error_code too_long;
   for (const fs::path& sidecar : sidecars_of(destination_)) fs::remove(sidecar, too_long);

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "geo/output/janitor.h"
+#include "geo/posix.h"
 
 namespace nephos {
 
@@ -30,12 +30,13 @@ class StagedFile {
   // Replaces the destination and the sidecars of whatever was there.
   void commit() const;
 
- private:
-  static void clean_up_and_die(int signal);
+  // Removes what is staged in this process. A program may call this in a signal handler.
+  static void abandon_all();
 
+ private:
   std::filesystem::path destination_;
   std::string folder_, path_, scratch_path_;
-  std::optional<Janitor> janitor_;
+  std::optional<posix::CleanupProcess> cleanup_;
 };
 
 // Refuses an output that is also an input, or that is named twice.

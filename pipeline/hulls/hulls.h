@@ -22,7 +22,7 @@ constexpr const char* kWithoutCrs = " has no CRS, so lengths and areas are in it
 
 // Both return how many hulls they wrote.
 size_t write_raster_hulls(Source& classes, const std::string& path, const RasterHullOptions& options,
-                          const std::function<void(double)>& progress);
+                          const Team& team, const std::function<void(double)>& progress);
 
 struct VectorHullOptions {
   enum class Grouping { kAll, kFeature, kValue };

@@ -7,8 +7,7 @@
 #include "geo/place/ground.h"
 #include "geo/vector/hull_writer.h"
 #include "pipeline/hulls/hulls.h"
-#include "pipeline/mpi/farm.h"
-#include "pipeline/mpi/team.h"
+#include "pipeline/ranks/task_pool.h"
 
 namespace nephos {
 namespace {
@@ -103,13 +102,13 @@ Message outline_strip(const Block& block, const std::string& name, const Ground&
 }  // namespace
 
 size_t write_raster_hulls(Source& classes, const std::string& path, const RasterHullOptions& options,
-                          const std::function<void(double)>& progress) {
+                          const Team& team, const std::function<void(double)>& progress) {
   classes.require_class_raster("; choose with a name like 'map.tif?&bands=1'");
   require_distinct({path}, classes.files);
   const Ground ground(classes);
   const bool by_class = options.grouping != RasterGrouping::kAll;
   std::optional<HullWriter> writer;
-  if (team::leads()) {
+  if (team.leads()) {
     writer.emplace(path, ground.crs(),
                    by_class ? std::vector<HullWriter::Column>{{"class", OFTInteger}, {"name", OFTString}}
                             : std::vector<HullWriter::Column>());
@@ -137,7 +136,7 @@ size_t write_raster_hulls(Source& classes, const std::string& path, const Raster
     progress(double(strip + 1) / double(all.size()));
   };
   constexpr int kUsefulThreads = 4;  // more would wait for the one that reads or writes
-  Farm{all.size(), lesser(cpu::thread_count(), kUsefulThreads), outline, collect, true}.run();
+  TaskPool{all.size(), lesser(cpu::thread_count(), kUsefulThreads), outline, collect, true}.run(team);
   return writer ? writer->commit(classes.files) : 0;
 }
 

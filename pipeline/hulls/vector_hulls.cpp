@@ -122,7 +122,7 @@ PointGroups hulls_on(Device device, const PointGroups& groups, const Log& log) {
   const double core_seconds = between ? 25e-9 * double(points) : 0, transfer_seconds = 14e-9 * double(points);
   PointGroups hulls;
   on_device(
-      device, core_seconds - transfer_seconds * cpu::thread_count(), log,
+      {device, Team(), log}, core_seconds - transfer_seconds * cpu::thread_count(),
       [&] { hulls = convex_hulls(groups); },
       [&](const std::vector<int>& /*devices*/) {
         hulls = gpu::convex_hulls(groups);

@@ -13,8 +13,8 @@
 
 namespace nephos {
 
-// Fills, for each layer, a plane a band. A layer that is not wanted has null.
-using Engine = std::function<void(const Block& block, const Grid& grid, std::span<void* const> layers)>;
+// Computes the layers that are wanted at the grid's samples, from a block that holds their surroundings.
+using Engine = std::function<void(const Block& block, const Grid& grid, std::span<const LayerPixels> layers)>;
 
 struct Operation {
   static constexpr int kMaxStep = 256;

@@ -1,20 +1,24 @@
-// One pass over a source, for the layers whose files have the same extent and blocks. Reading, computing and
-// writing overlap, and the engines of all ranks take chunks as they become free.
+// One pass over a source, in which reading, computing and writing overlap, and each engine takes a chunk when
+// it becomes free.
 #pragma once
 
-#include "pipeline/raster/chunks.h"
-#include "pipeline/raster/writer.h"
+#include <optional>
+
+#include "geo/scene/source.h"
+#include "pipeline/raster/operation.h"
 
 namespace nephos {
 
-struct Pass {
-  Grid grid;
-  Rect block;
-  // By layer, and null except on the leader. Class codes come last, which keeps floats aligned in a message.
-  std::map<size_t, Sink*, std::greater<>> sinks;
-
-  void run(const Operation& operation, Source& source, const ChunkBudget& budget,
-           const Progress& progress) const;
+// Where the chunks of a pass come from, and where their results go. Several threads call both at once.
+struct ChunkStream {
+  // The next chunk, if any. `pace` is the samples a second that the engine which asks has managed, 0 at
+  // first.
+  std::function<std::optional<Rect>(double pace, size_t last_size)> next;
+  std::function<void(const Rect& chunk, std::span<const LayerPixels> layers)> put;
 };
+
+// Chunks are rectangles of the grid's samples. Only the layers whose indices are `wanted` are computed.
+void run_pass(const Operation& operation, Source& source, const Grid& grid, const std::vector<size_t>& wanted,
+              const ChunkStream& chunks);
 
 }  // namespace nephos

@@ -7,6 +7,7 @@
 
 #include "geo/output/sink.h"
 #include "geo/scene/source.h"
+#include "pipeline/ranks/team.h"
 #include "pipeline/raster/operation.h"
 
 namespace nephos {
@@ -16,7 +17,7 @@ using Progress = std::function<void(double)>;
 
 // `targets` has an entry for each layer. The files appear only if all succeed.
 void write_rasters(const Operation& operation, Source& source,
-                   const std::vector<std::optional<Target>>& targets, size_t memory,
+                   const std::vector<std::optional<Target>>& targets, size_t memory, const Team& team,
                    const Progress& progress);
 
 }  // namespace nephos

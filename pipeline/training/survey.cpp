@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "core/text.h"
-#include "pipeline/fit.h"
+#include "pipeline/compatibility.h"
 
 namespace nephos {
 namespace {

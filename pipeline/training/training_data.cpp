@@ -5,7 +5,7 @@
 
 #include "core/random.h"
 #include "core/text.h"
-#include "pipeline/fit.h"
+#include "pipeline/compatibility.h"
 
 namespace nephos {
 namespace {

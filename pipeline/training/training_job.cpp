@@ -7,7 +7,7 @@
 #include "core/text.h"
 #include "geo/labels/legends.h"
 #include "geo/output/staged_file.h"
-#include "pipeline/fit.h"
+#include "pipeline/compatibility.h"
 #include "pipeline/training/patches.h"
 #include "pipeline/training/training_data.h"
 

@@ -1,4 +1,4 @@
-#include "pipeline/mpi/launch.h"
+#include "pipeline/ranks/launch.h"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>

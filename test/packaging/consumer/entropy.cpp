@@ -13,8 +13,8 @@ int main(int /*count*/, char** words) try {
   recipe.features = parse_features({"stats.entropy:r5"});
   find_ranges(recipe, *image, {});
   const auto print = [](const std::string& line) { std::cerr << line << '\n'; };
-  const auto operation =
-      std::make_shared<Operation>(texture_operation(recipe, 1, *image, Device::kAuto, {print, print}));
+  const auto operation = std::make_shared<Operation>(
+      texture_operation(recipe, 1, *image, {Device::kAuto, Team(), {print, print}}));
   const auto filter = OperationFilter::New(operation, image, 0);
   filter->Update();
   std::cout << filter->GetOutput()->GetPixel({20, 10})[0] << '\n';

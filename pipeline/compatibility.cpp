@@ -1,4 +1,4 @@
-#include "pipeline/fit.h"
+#include "pipeline/compatibility.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -41,7 +41,7 @@ void require_same_resolution(const Model& model, const Source& image) {
 }
 
 // What some windows of an image hold in the model's bands.
-struct Glance {
+struct PixelSample {
   std::map<int, RangeSampler> ranges;
   std::map<int, std::string> types;
   size_t pixels = 0, unlike = 0;
@@ -106,7 +106,7 @@ void warn_of_fill(const Model& model, Source& image, const Log& log) {
                 "leave it out");
 }
 
-void require_alike(const Model& model, Source& image) {
+void require_alike(const Model& model, Source& image, const Team& team) {
   require_same_resolution(model, image);
   std::map<int, BandScale> scales = model.input.band_scales;
   for (const auto& [band, range] : model.recipe.ranges) scales.try_emplace(band, BandScale{range, ""});
@@ -116,19 +116,19 @@ void require_alike(const Model& model, Source& image) {
   // From the middle on. Most images pass at the first look.
   std::vector<Rect> windows = image.sample_windows();
   std::rotate(windows.begin(), windows.begin() + std::ssize(windows) / 2, windows.end());
-  Glance glance;
+  PixelSample sample;
   for (const Rect& window : windows) {
-    glance.add(model, image, window);
-    const bool seen = glance.pixels > 0 || model.input.typical.values.empty();
-    if (seen && 4 * glance.unlike <= glance.pixels && glance.doubtful_bands(scales).empty()) return;
+    sample.add(model, image, window);
+    const bool seen = sample.pixels > 0 || model.input.typical.values.empty();
+    if (seen && 4 * sample.unlike <= sample.pixels && sample.doubtful_bands(scales).empty()) return;
   }
 
-  const std::vector<int> doubtful = glance.doubtful_bands(scales);
+  const std::vector<int> doubtful = sample.doubtful_bands(scales);
   std::vector<int> empty;
   for (const auto& [band, values] :
-       doubtful.empty() ? std::map<int, std::optional<Range>>() : automatic_ranges(image, doubtful)) {
+       doubtful.empty() ? std::map<int, std::optional<Range>>() : automatic_ranges(image, doubtful, team)) {
     if (!values) empty.push_back(band);
-    if (!values || is_alike(scales[band], glance.types[band], values) || glance.are_bytes(band, scales[band]))
+    if (!values || is_alike(scales[band], sample.types[band], values) || sample.are_bytes(band, scales[band]))
       continue;
     fail(std::setprecision(4), "The model was trained on values from ", scales[band].values.low, " to ",
          scales[band].values.high, " in band ", band, ", but ", image.name, " has values from ", values->low,
@@ -138,10 +138,10 @@ void require_alike(const Model& model, Source& image) {
     fail("Band ", empty.front(), " of ", image.name,
          " is empty, and the model needs it: train without it, with -bands");
   const auto is_blank = [](const auto& band) { return band.second.range() == Range{0, 0}; };
-  if (2 * glance.unlike > glance.pixels && std::ranges::all_of(glance.ranges, is_blank)) {
+  if (2 * sample.unlike > sample.pixels && std::ranges::all_of(sample.ranges, is_blank)) {
     image.validity.nodata = 0;  // a tile beyond the swath
-  } else if (2 * glance.unlike > glance.pixels) {
-    fail(100 * glance.unlike / glance.pixels, "% of ", image.name,
+  } else if (2 * sample.unlike > sample.pixels) {
+    fail(100 * sample.unlike / sample.pixels, "% of ", image.name,
          " is unlike any pixel of the training images, as with another offset, unit or order of bands",
          kRemedy);
   }

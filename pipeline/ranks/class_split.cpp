@@ -1,11 +1,10 @@
-#include "pipeline/mpi/class_split.h"
+#include "pipeline/ranks/class_split.h"
 
 #include <algorithm>
 
 #include "core/parallel.h"
 #include "core/pnn/shares.h"
 #include "core/texture/point_texture.h"
-#include "pipeline/mpi/team.h"
 
 namespace nephos {
 namespace {
@@ -48,11 +47,12 @@ void for_each_plane(const Classification& of, size_t planes, size_t pitch, Stret
 // tallies. No rank receives more than it sends.
 class ClassSplit : public Classifier {
  public:
-  ClassSplit(const Model& model, const Rejection& rejection,
+  ClassSplit(const Model& model, const Rejection& rejection, const Team& team,
              const std::function<std::unique_ptr<Classifier>(const Model&)>& make)
-      : network_(model, rejection),
-        shares_(share_classes(model, team::size())),
-        own_(make(shares_[team::rank()].part_of(model))),
+      : team_(team),
+        network_(model, rejection),
+        shares_(share_classes(model, team_.size)),
+        own_(make(shares_[team_.rank].part_of(model))),
         projection_(model.projection),
         features_(model.dimensions()),
         texture_(model.recipe, PointTexture::Mode::kExact),
@@ -69,7 +69,7 @@ class ClassSplit : public Classifier {
       Message message;
       for_each_plane(decided.view(), planes, decided.pixels, {0, decided.pixels},
                      [&](auto values) { message.put_span(values); });
-      std::vector<Message> all = team::gather(std::move(message));
+      std::vector<Message> all = team_.gather(std::move(message));
       for (size_t rank = 0; rank < all.size(); ++rank) {
         Stretch stretch = stretch_of(rank, rows);
         stretch.first += rect.index(rows.x, rows.y);
@@ -79,27 +79,27 @@ class ClassSplit : public Classifier {
   }
 
  private:
-  static Stretch stretch_of(size_t rank, const Rect& rect) {
-    const size_t first = rect.area() * rank / team::size();
-    return {first, rect.area() * (rank + 1) / team::size() - first};
+  Stretch stretch_of(size_t rank, const Rect& rect) const {
+    const size_t first = rect.area() * rank / team_.size;
+    return {first, rect.area() * (rank + 1) / team_.size - first};
   }
 
   // Returns each share's results for this rank's stretch.
   std::vector<Results> tally(const Block& block, const Rect& rect, bool probabilities) {
     const auto planes_of = [&](size_t rank) { return probabilities ? shares_[rank].classes.size() : 0; };
-    std::vector<Message> to_each(team::size());
+    std::vector<Message> to_each(team_.size);
     if (own_) {
-      Results own(rect.area(), false, planes_of(team::rank()), true);
+      Results own(rect.area(), false, planes_of(team_.rank), true);
       own_->classify(block, rect, own.view());
       for (size_t rank = 0; rank < to_each.size(); ++rank) {
-        for_each_plane(own.view(), planes_of(team::rank()), own.pixels, stretch_of(rank, rect),
+        for_each_plane(own.view(), planes_of(team_.rank), own.pixels, stretch_of(rank, rect),
                        [&](auto values) { to_each[rank].put_span(values); });
       }
     }
-    std::vector<Message> from_each = team::exchange(std::move(to_each));
+    std::vector<Message> from_each = team_.exchange(std::move(to_each));
     std::vector<Results> all;
     for (size_t rank = 0; rank < shares_.size(); ++rank) {
-      Results& results = all.emplace_back(stretch_of(team::rank(), rect).count, false, planes_of(rank), true);
+      Results& results = all.emplace_back(stretch_of(team_.rank, rect).count, false, planes_of(rank), true);
       for_each_plane(results.view(), planes_of(rank), results.pixels, {0, results.pixels},
                      [&](auto values) { from_each[rank].take_span(values); });
     }
@@ -109,7 +109,7 @@ class ClassSplit : public Classifier {
   Results decide(const Block& block, const Rect& rect, std::vector<Results> tallied,
                  const Classification& wanted) {
     constexpr size_t kBatch = 1024;
-    const auto [first, count] = stretch_of(team::rank(), rect);
+    const auto [first, count] = stretch_of(team_.rank, rect);
     Results decided(count, wanted.confidence != nullptr, wanted.probabilities ? network_.classes : 0, false);
     if (count == 0) return decided;
     const Classification out = decided.view();
@@ -130,6 +130,7 @@ class ClassSplit : public Classifier {
     return decided;
   }
 
+  const Team& team_;
   Network network_;
   std::vector<ClassShare> shares_;  // by rank
   std::unique_ptr<Classifier> own_;
@@ -142,9 +143,9 @@ class ClassSplit : public Classifier {
 }  // namespace
 
 std::unique_ptr<Classifier> make_class_split(
-    const Model& model, const Rejection& rejection,
+    const Model& model, const Rejection& rejection, const Team& team,
     const std::function<std::unique_ptr<Classifier>(const Model& share)>& make) {
-  return std::make_unique<ClassSplit>(model, rejection, make);
+  return std::make_unique<ClassSplit>(model, rejection, team, make);
 }
 
 }  // namespace nephos

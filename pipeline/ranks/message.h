@@ -45,9 +45,14 @@ class Message {
   }
   template <class T>
   void take_span(std::span<T> values) {
-    if (!values.empty()) std::memcpy(values.data(), take_in_place(values.size_bytes()), values.size_bytes());
+    if (!values.empty())
+      std::memcpy(values.data(), take_in_place<std::byte>(values.size_bytes()).data(), values.size_bytes());
   }
-  std::byte* take_in_place(size_t count) { return &bytes[std::exchange(taken_, taken_ + count)]; }
+  // Without a copy, so they must lie aligned in the message.
+  template <class T>
+  std::span<T> take_in_place(size_t count) {
+    return {reinterpret_cast<T*>(bytes.data() + std::exchange(taken_, taken_ + count * sizeof(T))), count};
+  }
 
   std::vector<std::byte> bytes;
 

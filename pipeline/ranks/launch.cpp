@@ -1,4 +1,4 @@
-#include "pipeline/mpi/launch.h"
+#include "pipeline/ranks/launch.h"
 
 #include <unistd.h>
 
@@ -6,8 +6,10 @@
 #include <array>
 #include <cstdlib>
 #include <fstream>
+#include <iostream>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "core/text.h"
@@ -71,6 +73,16 @@ Launch Launch::from_environment() {
   if (const auto copies = number_in("SLURM_STEP_NUM_TASKS"); copies && !is_in_interactive_shell())
     return {number_in("SLURM_PROCID").value_or(0), *copies, is_set("PMIX_RANK")};
   return {};
+}
+
+void Launch::refuse(std::string_view remedy) const {
+  if (rank == 0) {
+    std::cerr << "ERROR: " << copies << " copies were started that cannot work together. " << remedy
+              << "; or set NEPHOS_MPI=0 if each has a command of its own.\n";
+  } else {
+    std::this_thread::sleep_for(std::chrono::seconds(1));  // the launcher ends all copies when one fails
+  }
+  std::_Exit(1);
 }
 
 bool asks_for_placement(std::string_view word) {

@@ -5,13 +5,14 @@
 #include <memory>
 
 #include "core/pnn/network.h"
+#include "pipeline/ranks/team.h"
 
 namespace nephos {
 
 // `make` is called once with this rank's share of the model, which may have no class and then needs no
 // classifier. Only the leader's classify() fills its output.
 std::unique_ptr<Classifier> make_class_split(
-    const Model& model, const Rejection& rejection,
+    const Model& model, const Rejection& rejection, const Team& team,
     const std::function<std::unique_ptr<Classifier>(const Model& share)>& make);
 
 }  // namespace nephos

@@ -4,6 +4,7 @@
 #include "core/pnn/model.h"
 #include "geo/log.h"
 #include "geo/scene/source.h"
+#include "pipeline/ranks/team.h"
 
 namespace nephos {
 
@@ -20,7 +21,7 @@ std::string pixel_type(const Band& band);
 // Matches the bands, and makes invalid what was in training.
 void adapt_to(const Model& model, Source& image, bool force);
 // Refuses an adapted image of another resolution or of other values. One of only zeros becomes no-data.
-void require_alike(const Model& model, Source& image);
+void require_alike(const Model& model, Source& image, const Team& team = {});
 // What a model of format 1 gets wrong in an adapted image, and always did.
 void warn_of_fill(const Model& model, Source& image, const Log& log);
 

@@ -16,6 +16,8 @@ struct Launch {
 
   // One copy, if NEPHOS_MPI is 0.
   static Launch from_environment();
+  // Ends a process whose copies would all write the same files. Only the first prints the remedy.
+  [[noreturn]] void refuse(std::string_view remedy) const;
 };
 
 // Among the ranks on one host.
