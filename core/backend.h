@@ -5,7 +5,6 @@
 
 #include "core/block.h"
 #include "core/geometry.h"
-#include "core/pnn/bounds.h"
 
 namespace nephos {
 
@@ -22,7 +21,15 @@ struct Classification {
   uint16_t* labels = nullptr;  // class codes
   float* confidence = nullptr;
   float* probabilities = nullptr;
-  bounds::Tally* tallies = nullptr;  // for a model that is part of a larger one; undefined for no-data
+};
+
+// Which pixels get the code of the "unknown" class in place of their winner's.
+struct Rejection {
+  double min_confidence = 0;
+  bool novel = false;  // those unlike the training samples
+  uint16_t code = 0;
+
+  bool active() const { return min_confidence > 0 || novel; }
 };
 
 class Classifier {

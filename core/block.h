@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
 #include <type_traits>
 #include <variant>
 #include <vector>
@@ -44,14 +46,24 @@ struct BandView {
     return rect.contains(x, y) ? (*this)[rect.index(x, y)] : NAN;
   }
 };
+template <class T>
+BandView(const T*, const uint8_t*, Rect, Calibration) -> BandView<T>;
+
+// Other pixel types are read as double.
+template <template <class> class Holder>
+using OfAnyPixelType =
+    std::variant<Holder<uint8_t>, Holder<int16_t>, Holder<uint16_t>, Holder<float>, Holder<double>>;
 
 struct Band {
-  // Other pixel types are read as double.
-  std::variant<std::vector<uint8_t>, std::vector<int16_t>, std::vector<uint16_t>, std::vector<float>,
-               std::vector<double>>
-      stored;
+  template <class T>
+  using Owned = std::vector<T>;
+  template <class T>
+  using Borrowed = std::span<const T>;
+
+  OfAnyPixelType<Owned> stored;
   std::vector<uint8_t> mask;  // empty where there is none
   Calibration calibration;
+  std::optional<OfAnyPixelType<Borrowed>> borrowed = {};  // the caller's pixels, read in place of `stored`
 
   // Keeps its memory if the type stays.
   template <class T>
@@ -82,11 +94,8 @@ struct Block {
   void visit(int number, Use&& use) const {
     const Band& band = bands.at(number);
     const uint8_t* mask = band.mask.empty() ? nullptr : band.mask.data();
-    std::visit(
-        [&]<class T>(const std::vector<T>& stored) {
-          use(BandView<T>{stored.data(), mask, rect, band.calibration});
-        },
-        band.stored);
+    const auto view = [&](const auto& pixels) { use(BandView{pixels.data(), mask, rect, band.calibration}); };
+    band.borrowed ? std::visit(view, *band.borrowed) : std::visit(view, band.stored);
   }
 };
 

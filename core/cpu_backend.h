@@ -11,8 +11,8 @@ namespace nephos::cpu {
 
 std::unique_ptr<Extractor> make_extractor(const Recipe& recipe);
 // Without `prune`, every pattern is evaluated for every pixel: the baseline of the benchmarks.
-std::unique_ptr<Classifier> make_classifier(const Model& model, const Rejection& rejection = {},
-                                            bool prune = true);
+std::unique_ptr<NetworkClassifier> make_classifier(const Model& model, const Rejection& rejection = {},
+                                                   bool prune = true);
 
 int thread_count();
 // Such as "2 threads, AVX2".

@@ -14,11 +14,12 @@ __global__ void gather_features(const float* features, size_t plane, const uint3
   out[size_t(blockIdx.x) * blockDim.x + threadIdx.x] = features[threadIdx.x * plane + pixels[blockIdx.x]];
 }
 
-// Works through a grid in pieces of whole rows. State is what holds the device memory for one piece.
+// Computes a grid's features in pieces of whole rows, and leaves them on the device for a predictor. State
+// holds the device memory for one piece.
 template <class State>
-class PieceWorker {
+class FeatureStage {
  public:
-  PieceWorker(const Recipe& recipe, const Options& options)
+  FeatureStage(const Recipe& recipe, const Options& options)
       : plan(recipe), stream(options.device), options_(options) {
     cudaFuncAttributes any_kernel{};
     check(cudaFuncGetAttributes(&any_kernel,
@@ -74,17 +75,17 @@ struct TextureState {
 
 class GpuExtractor : public Extractor {
  public:
-  GpuExtractor(const Recipe& recipe, const Options& options) : worker_(recipe, options) {}
+  GpuExtractor(const Recipe& recipe, const Options& options) : stage_(recipe, options) {}
 
   void extract(const Block& block, const Grid& grid, float* out) override {
-    worker_.run(block, grid, 0, [&](TextureState&, const float* features, const Grid& piece, int row) {
-      worker_.download(out, features, worker_.plan.recipe.features.size(), grid, piece, row);
-      worker_.stream.wait();
+    stage_.run(block, grid, 0, [&](TextureState&, const float* features, const Grid& piece, int row) {
+      stage_.download(out, features, stage_.plan.recipe.features.size(), grid, piece, row);
+      stage_.stream.wait();
     });
   }
 
  private:
-  PieceWorker<TextureState> worker_;
+  FeatureStage<TextureState> stage_;
 };
 
 __global__ void project_features(const double* axes, const float* features, int count, size_t plane,
@@ -95,48 +96,48 @@ __global__ void project_features(const double* axes, const float* features, int 
             out + blockIdx.y * plane + pixel);
 }
 
-class GpuClassifier : public Classifier {
+class GpuNetwork : public NetworkClassifier {
  public:
-  GpuClassifier(const Model& model, const Rejection& rejection, const Options& options)
+  GpuNetwork(const Model& model, const Rejection& rejection, const Options& options)
       : network_(model, rejection),
-        worker_(model.recipe, options),
-        device_network_(network_, worker_.stream),
+        stage_(model.recipe, options),
+        device_network_(network_, stage_.stream),
         times_(options.times) {
-    axes_.upload(model.projection.axes, worker_.stream);
-    worker_.stream.wait();
+    axes_.upload(model.pnn().projection.axes, stage_.stream);
+    stage_.stream.wait();
   }
 
-  void classify(const Block& block, const Rect& rect, const Classification& out) override {
+  void evaluate(const Block& block, const Rect& rect, const NetworkOutput& out) override {
     const Grid grid = Grid::of(rect);
     const size_t words = 4 + (out.tallies ? sizeof(bounds::Tally) / sizeof(float) : 0) +
                          (out.probabilities ? network_.classes : 0) +
                          (axes_.data() ? network_.dimensions : 0);
-    worker_.run(
+    stage_.run(
         block, grid, words * sizeof(float),
         [&](State& state, const float* features, const Grid& piece, int row) {
           const size_t size = piece.size();
           if (axes_.data()) {
-            worker_.stream.launch(project_features, dim3(divide_up<size_t>(size, 256), network_.dimensions),
-                                  256, 0, axes_.data(), features, int(worker_.plan.recipe.features.size()),
-                                  size, state.coordinates.reserve(size * network_.dimensions));
+            stage_.stream.launch(project_features, dim3(divide_up<size_t>(size, 256), network_.dimensions),
+                                 256, 0, axes_.data(), features, int(stage_.plan.recipe.features.size()),
+                                 size, state.coordinates.reserve(size * network_.dimensions));
             features = state.coordinates.data();
           }
           const SearchJob job{
               features,
               piece.cols,
               piece.rows,
-              {state.labels.reserve(size), out.confidence ? state.confidence.reserve(size) : nullptr,
-               out.probabilities ? state.probabilities.reserve(size * network_.classes) : nullptr,
+              {{state.labels.reserve(size), out.confidence ? state.confidence.reserve(size) : nullptr,
+                out.probabilities ? state.probabilities.reserve(size * network_.classes) : nullptr},
                out.tallies ? state.tallies.reserve(size) : nullptr},
               network_.demands(network_.needs_posteriors(out)),
               state.doubts.reserve(size + 1),
               state.unsettled.reserve(size + 1)};
-          worker_.stream.timed(times_ ? &times_->network_ms : nullptr,
-                               [&] { search(device_network_.view(), job, worker_.stream); });
-          worker_.download(out.labels, job.out.labels, 1, grid, piece, row);
-          worker_.download(out.confidence, job.out.confidence, 1, grid, piece, row);
-          worker_.download(out.probabilities, job.out.probabilities, network_.classes, grid, piece, row);
-          worker_.download(out.tallies, job.out.tallies, 1, grid, piece, row);
+          stage_.stream.timed(times_ ? &times_->network_ms : nullptr,
+                              [&] { search(device_network_.view(), job, stage_.stream); });
+          stage_.download(out.labels, job.out.labels, 1, grid, piece, row);
+          stage_.download(out.confidence, job.out.confidence, 1, grid, piece, row);
+          stage_.download(out.probabilities, job.out.probabilities, network_.classes, grid, piece, row);
+          stage_.download(out.tallies, job.out.tallies, 1, grid, piece, row);
           settle_doubts(state, job, out, size_t(row) * grid.cols, grid.size());
         });
   }
@@ -151,10 +152,10 @@ class GpuClassifier : public Classifier {
   };
 
   // The host has the last word for both back ends, so that even a tie comes out the same.
-  void settle_doubts(State& state, const SearchJob& job, const Classification& out, size_t first_pixel,
+  void settle_doubts(State& state, const SearchJob& job, const NetworkOutput& out, size_t first_pixel,
                      size_t plane) {
     constexpr size_t kBatch = 1 << 14;
-    const Stream& stream = worker_.stream;
+    const Stream& stream = stage_.stream;
     const size_t dimensions = network_.dimensions;
     uint32_t count = 0;
     stream.copy(&count, job.unsettled, 1);
@@ -176,7 +177,7 @@ class GpuClassifier : public Classifier {
   }
 
   Network network_;
-  PieceWorker<State> worker_;
+  FeatureStage<State> stage_;
   DeviceNetwork device_network_;
   Buffer<double> axes_;  // of the projection, if any
   KernelTimes* times_;
@@ -203,9 +204,9 @@ std::unique_ptr<Extractor> make_extractor(const Recipe& recipe, const Options& o
   return std::make_unique<GpuExtractor>(recipe, options);
 }
 
-std::unique_ptr<Classifier> make_classifier(const Model& model, const Rejection& rejection,
-                                            const Options& options) {
-  return std::make_unique<GpuClassifier>(model, rejection, options);
+std::unique_ptr<NetworkClassifier> make_classifier(const Model& model, const Rejection& rejection,
+                                                   const Options& options) {
+  return std::make_unique<GpuNetwork>(model, rejection, options);
 }
 
 }  // namespace nephos::gpu

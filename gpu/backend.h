@@ -30,7 +30,7 @@ struct Options {
 };
 
 std::unique_ptr<Extractor> make_extractor(const Recipe& recipe, const Options& options = {});
-std::unique_ptr<Classifier> make_classifier(const Model& model, const Rejection& rejection = {},
-                                            const Options& options = {});
+std::unique_ptr<NetworkClassifier> make_classifier(const Model& model, const Rejection& rejection = {},
+                                                   const Options& options = {});
 
 }  // namespace nephos::gpu

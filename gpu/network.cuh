@@ -48,7 +48,7 @@ class DeviceNetwork {
 struct SearchJob {
   const float* features;
   int cols, rows;
-  Classification out;
+  NetworkOutput out;
   bounds::Demands demands;
   // Lists of pixels, after their number: those that the search leaves to recheck(), and those left to the
   // host.

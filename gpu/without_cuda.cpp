@@ -10,8 +10,8 @@ std::string device_name(int /*device*/) { fail(availability().reason); }
 std::unique_ptr<Extractor> make_extractor(const Recipe& /*recipe*/, const Options& /*options*/) {
   fail(availability().reason);
 }
-std::unique_ptr<Classifier> make_classifier(const Model& /*model*/, const Rejection& /*rejection*/,
-                                            const Options& /*options*/) {
+std::unique_ptr<NetworkClassifier> make_classifier(const Model& /*model*/, const Rejection& /*rejection*/,
+                                                   const Options& /*options*/) {
   fail(availability().reason);
 }
 

@@ -39,7 +39,7 @@ class LearningModel : public otb::MachineLearningModel<float, Label> {
 
   void Load(const std::string& path, const std::string& /*name*/) override {
     model_ = read_model(path);
-    for (int d = 0; d < model_.dimensions(); ++d) model_.recipe.features[d] = {nullptr, d + 1, {}, {}};
+    for (int d = 0; d < model_.dimensions(); ++d) model_.recipe.features[d] = Feature::pixel(d + 1);
     network_.emplace(model_);
   }
 
@@ -67,8 +67,8 @@ class LearningModel : public otb::MachineLearningModel<float, Label> {
     std::vector<float> shares(model_.classes.size()), features(sample.Size());
     std::transform(sample.GetDataPointer(), sample.GetDataPointer() + sample.Size(), features.begin(),
                    pixel_feature);
-    network_->classify_exactly(model_.projection.apply(features, model_.dimensions()),
-                               {&label, &share, shares.data()}, 0, 1);
+    network_->classify_exactly(model_.pnn().projection.apply(features, model_.dimensions()),
+                               {{&label, &share, shares.data()}}, 0, 1);
     if (confidence) *confidence = share;
     if (probabilities) *probabilities = thousandths(shares.data(), 1);
     return typename Base::TargetSampleType(Label(label));

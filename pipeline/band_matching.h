@@ -1,7 +1,7 @@
 // Which of an image's bands are those that a model, or a first image, has.
 #pragma once
 
-#include "core/pnn/model_input.h"
+#include "core/model/model_input.h"
 #include "geo/scene/source.h"
 
 namespace nephos {

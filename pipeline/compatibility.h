@@ -1,7 +1,7 @@
 // Whether an image is of the kind that a model was trained on.
 #pragma once
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 #include "geo/log.h"
 #include "geo/scene/source.h"
 #include "pipeline/ranks/team.h"

@@ -40,8 +40,9 @@ double cpu_cost(const Recipe& recipe) {
 }
 
 double cpu_cost(const Model& model) {
-  const double evaluated = model.pattern_count() * std::clamp(model.sigma * model.sigma, 0.05, 1.0);
-  return cpu_cost(model.recipe) + (150 + evaluated * (model.coordinates() + 10) / 40) * 1e-9;
+  const double evaluated =
+      model.pnn().pattern_count() * std::clamp(model.pnn().sigma * model.pnn().sigma, 0.05, 1.0);
+  return cpu_cost(model.recipe) + (150 + evaluated * (model.pnn().coordinates() + 10) / 40) * 1e-9;
 }
 
 void on_device(const Resources& resources, double core_seconds, const std::function<void()>& on_cpu,

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 #include "geo/log.h"
 #include "pipeline/ranks/team.h"
 #include "pipeline/raster/operation.h"

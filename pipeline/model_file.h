@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 #include "pipeline/ranks/team.h"
 
 namespace nephos {

@@ -22,8 +22,9 @@ std::map<std::string, std::string> recipe_metadata(const Recipe& recipe) {
   return items;
 }
 
-std::unique_ptr<Classifier> classifier_of_share(const Model& share, double pixels, Resources resources) {
-  std::unique_ptr<Classifier> made;
+std::unique_ptr<NetworkClassifier> classifier_of_share(const Model& share, double pixels,
+                                                       Resources resources) {
+  std::unique_ptr<NetworkClassifier> made;
   const bool idle = share.classes.empty();
   if (idle) resources.device = Device::kCpu;
   on_device(
@@ -117,7 +118,7 @@ Operation texture_operation(const Recipe& recipe, int step, const Source& source
 Operation classify_operation(const Model& model, MapOptions options, double pixels,
                              const Resources& resources) {
   Layer classes{{"class"}, {}, double(model.nodata_code()), recipe_metadata(model.recipe)}, probabilities;
-  for (const PatternClass& each : model.classes) {
+  for (const MapClass& each : model.classes) {
     classes.legend.push_back({each.code, each.name, each.colour});
     probabilities.band_names.push_back(each.name);
   }

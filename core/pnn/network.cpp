@@ -7,32 +7,33 @@
 namespace nephos {
 
 Network::Network(const Model& model, const Rejection& rejection)
-    : dimensions(model.coordinates()),
+    : dimensions(model.pnn().coordinates()),
       classes(int(model.classes.size())),
-      patterns(model.pattern_count()),
+      patterns(model.pnn().pattern_count()),
       class_start{0},
       nodata_code(model.nodata_code()),
       rejection(rejection),
-      centre(model.centre),
+      centre(model.pnn().centre),
       shape{dimensions, 0, std::log2(float(patterns))},
-      scale_(model.scale),
+      scale_(model.pnn().scale),
       scores_(size_t(dimensions) * patterns),
-      sigma_(model.sigma),
-      familiar_density_(rejection.novel ? model.familiar_density : -INFINITY) {
+      sigma_(model.pnn().sigma),
+      familiar_density_(rejection.novel ? model.pnn().familiar_density : -INFINITY) {
+  const Pnn& pnn = model.pnn();
   double priors = 0;
-  for (const PatternClass& each : model.classes) priors += each.prior;
+  for (const Pnn::Class& each : pnn.classes) priors += each.prior;
   for (const double scale : scale_) gain.push_back(std::sqrt(std::numbers::log2e / 2) / (sigma_ * scale));
-  for (const PatternClass& each : model.classes) {
-    const int count = model.pattern_count(each);
-    const std::vector<float> projected = model.projection.apply(each.patterns, model.dimensions());
+  for (int c = 0; c < classes; ++c) {
+    const int count = pnn.pattern_count(c);
+    const std::vector<float> projected = pnn.projection.apply(pnn.classes[c].patterns, pnn.features);
     for (size_t at = 0; at < projected.size(); ++at) {
       const size_t d = at % dimensions, pattern = class_start.back() + at / dimensions;
       points.push_back(kernel_units(projected[at], centre[d], gain[d]));
       scores_[d * patterns + pattern] = (projected[at] - centre[d]) / scale_[d];
     }
     class_start.push_back(class_start.back() + count);
-    codes.push_back(each.code);
-    weight_.push_back(each.prior / priors / count);
+    codes.push_back(model.classes[c].code);
+    weight_.push_back(pnn.classes[c].prior / priors / count);
     shape.largest_class = greater(shape.largest_class, count);
   }
   const double heaviest = std::ranges::max(weight_);
@@ -69,7 +70,7 @@ Network::Outcome Network::posteriors(std::span<const float> features, std::span<
           std::log(total) - nearest / width};
 }
 
-void Network::classify_exactly(std::span<const float> features, const Classification& out, size_t pixel,
+void Network::classify_exactly(std::span<const float> features, const NetworkOutput& out, size_t pixel,
                                size_t plane) const {
   const bool valid = std::ranges::none_of(features, [](float value) { return std::isnan(value); });
   std::vector<double> shares(valid ? classes : 0);

@@ -6,18 +6,22 @@
 #include <vector>
 
 #include "core/backend.h"
+#include "core/model/model.h"
 #include "core/pnn/bounds.h"
-#include "core/pnn/model.h"
 
 namespace nephos {
 
-// Which pixels get the code of the "unknown" class in place of their winner's.
-struct Rejection {
-  double min_confidence = 0;
-  bool novel = false;  // those under the model's familiar_density
-  uint16_t code = 0;
+// With what lets a network that has only some of the classes be joined with the others.
+struct NetworkOutput : Classification {
+  bounds::Tally* tallies = nullptr;  // optional; undefined for no-data
+};
 
-  bool active() const { return min_confidence > 0 || novel; }
+class NetworkClassifier : public Classifier {
+ public:
+  virtual void evaluate(const Block& block, const Rect& rect, const NetworkOutput& out) = 0;
+  void classify(const Block& block, const Rect& rect, const Classification& out) final {
+    evaluate(block, rect, {out});
+  }
 };
 
 // Its features are the model's coordinates: back ends apply the projection first.
@@ -40,7 +44,7 @@ class Network {
   // Only queries whose coordinates are smaller take the float32 paths, which therefore never overflow.
   float tame = 1e6F;
 
-  bool needs_posteriors(const Classification& out) const {
+  bool needs_posteriors(const NetworkOutput& out) const {
     return out.confidence || out.probabilities || out.tallies || rejection.active();
   }
   bounds::Demands demands(bool posteriors) const {
@@ -49,12 +53,12 @@ class Network {
 
   struct Outcome {
     int winner;          // a class's index
-    double log_density;  // as in Model::familiar_density
+    double log_density;  // as in Pnn::familiar_density
   };
   // Writes each class's posterior.
   Outcome posteriors(std::span<const float> features, std::span<double> out) const;
   // Classifies one pixel by posteriors(), or marks it as no-data. `plane` is the size of a plane of `out`.
-  void classify_exactly(std::span<const float> features, const Classification& out, size_t pixel,
+  void classify_exactly(std::span<const float> features, const NetworkOutput& out, size_t pixel,
                         size_t plane) const;
 
  private:

@@ -8,17 +8,21 @@ namespace nephos {
 
 Model ClassShare::part_of(const Model& whole) const {
   Model part = whole;
-  part.classes.clear();
-  for (const int index : classes) part.classes.emplace_back(whole.classes[index]).code = index + 1;
+  part.classes.clear(), part.pnn().classes.clear();
+  for (const int index : classes) {
+    part.classes.emplace_back(whole.classes[index]).code = index + 1;
+    part.pnn().classes.push_back(whole.pnn().classes[index]);
+  }
   return part;
 }
 
 // The largest class first, to the lightest share (Graham, 1969).
 std::vector<ClassShare> share_classes(const Model& model, int count) {
-  const auto patterns = [&](int index) { return model.pattern_count(model.classes[index]); };
+  const auto patterns = [&](int index) { return model.pnn().pattern_count(index); };
   const auto heaviest = [&](const std::vector<int>& classes) {
     double weight = 0;
-    for (const int index : classes) weight = greater(weight, model.classes[index].prior / patterns(index));
+    for (const int index : classes)
+      weight = greater(weight, model.pnn().classes[index].prior / patterns(index));
     return weight;
   };
   std::vector<int> order(model.classes.size()), loads(count);
@@ -38,8 +42,8 @@ std::vector<ClassShare> share_classes(const Model& model, int count) {
 }
 
 bool decide_from_shares(const Network& whole, std::span<const ClassShare> shares,
-                        std::span<const Classification> parts, size_t pixel, size_t plane,
-                        const Classification& out) {
+                        std::span<const NetworkOutput> parts, size_t pixel, size_t plane,
+                        const NetworkOutput& out) {
   if (parts.front().labels[pixel] == 0) {
     const float no_data = NAN;
     whole.classify_exactly({&no_data, 1}, out, pixel, plane);

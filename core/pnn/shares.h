@@ -22,7 +22,7 @@ std::vector<ClassShare> share_classes(const Model& model, int count);
 // Writes a pixel of `out` from each part's labels and tallies, and its probabilities if `out` has any.
 // Returns false, as for a near tie, if they do not prove the result. `plane` is the size of every plane.
 bool decide_from_shares(const Network& whole, std::span<const ClassShare> shares,
-                        std::span<const Classification> parts, size_t pixel, size_t plane,
-                        const Classification& out);
+                        std::span<const NetworkOutput> parts, size_t pixel, size_t plane,
+                        const NetworkOutput& out);
 
 }  // namespace nephos

@@ -7,9 +7,8 @@ namespace {
 
 constexpr int kMaxOffset = 2 * kMaxRadius;
 
-// The statistics that a name stands for; one null for `pixel`.
 std::vector<const Statistic*> statistics_named(std::string_view name) {
-  if (name == "pixel") return {nullptr};
+  if (name == "pixel") return {&kPixelValue};
   std::vector<const Statistic*> named;
   std::string siblings;
   for (const Statistic& statistic : statistics()) {
@@ -39,8 +38,8 @@ FeatureDefaults qualified(FeatureDefaults choices, std::string_view word) {
 }
 
 void append(const Statistic* statistic, FeatureDefaults choices, std::vector<Feature>& features) {
-  if (!statistic) choices.radii = {Radius{}};
-  if (!statistic || !statistic->takes_offset()) choices.directions = {Directions{}};
+  if (statistic->basis() == Basis::kPixel) choices.radii = {Radius{}};
+  if (statistic->basis() != Basis::kWindowPairs) choices.directions = {Directions{}};
   for (const int band : choices.bands) {
     for (const Radius radius : choices.radii) {
       for (const Directions directions : choices.directions) {
@@ -60,10 +59,10 @@ std::vector<Offset> Directions::offsets() const {
 }
 
 std::string Feature::name() const {
-  if (!statistic) return text("pixel:b", band);
+  if (basis() == Basis::kPixel) return text("pixel:b", band);
   std::string full = text(statistic->name, ":b", band, ":r", radius.x);
   if (radius.y != radius.x) full += text("x", radius.y);
-  if (!statistic->takes_offset()) return full;
+  if (basis() == Basis::kWindowValues) return full;
   const auto [dx, dy] = directions.offset;
   return full + (directions.all_four ? text(":d", dx) : text(":", dx, ",", dy));
 }

@@ -27,11 +27,14 @@ struct Directions {
 };
 
 struct Feature {
-  const Statistic* statistic = nullptr;  // null for `pixel`
+  static Feature pixel(int band) { return {&kPixelValue, band, {}, {}}; }
+
+  const Statistic* statistic = &kPixelValue;
   int band = 1;
   Radius radius;
   Directions directions;
 
+  Basis basis() const { return statistic->basis(); }
   // With nothing left to defaults, such as glcm.entropy:b1:r10:d1.
   std::string name() const;
   bool operator==(const Feature&) const = default;

@@ -40,7 +40,7 @@ Plan::Plan(Recipe from) : recipe(std::move(from)) {
   std::vector<std::tuple<int, Radius, Directions>> keys;
   for (int plane = 0; plane < int(recipe.features.size()); ++plane) {
     const Feature& feature = recipe.features[plane];
-    if (!feature.statistic) {
+    if (feature.basis() == Basis::kPixel) {
       pixels.push_back({feature.band, plane});
       continue;
     }

@@ -15,7 +15,7 @@ std::vector<int> Recipe::bands() const {
 std::vector<int> Recipe::textured_bands() const {
   std::set<int> used;
   for (const Feature& feature : features) {
-    if (feature.statistic) used.insert(feature.band);
+    if (feature.basis() != Basis::kPixel) used.insert(feature.band);
   }
   return {used.begin(), used.end()};
 }

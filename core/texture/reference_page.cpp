@@ -42,7 +42,8 @@ constexpr Family kFamilies[] = {
 std::string alias(const Statistic& statistic) {
   for (const Statistic& other : statistics()) {
     if (&other == &statistic) break;
-    if (other.formula == statistic.formula && other.takes_offset()) return text("`", other.name, "`");
+    if (other.formula == statistic.formula && other.basis() == Basis::kWindowPairs)
+      return text("`", other.name, "`");
   }
   return "";
 }

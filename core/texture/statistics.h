@@ -9,6 +9,9 @@
 
 namespace nephos {
 
+// What a family of features is computed from.
+enum class Basis { kPixel, kWindowValues, kWindowPairs };
+
 struct Statistic {
   std::string_view name;  // family.statistic
   Formula formula;        // aliases share one
@@ -16,8 +19,13 @@ struct Statistic {
   std::string_view otb_band;  // its equal in HaralickTextureExtraction, if any
 
   std::string_view family() const { return name.substr(0, name.find('.')); }
-  bool takes_offset() const { return family() != "stats"; }
+  Basis basis() const {
+    return name == "pixel" ? Basis::kPixel : family() == "stats" ? Basis::kWindowValues : Basis::kWindowPairs;
+  }
 };
+
+inline constexpr Statistic kPixelValue{"pixel", {}, "", "", "", ""};
+// Those of windows.
 
 std::span<const Statistic> statistics();
 

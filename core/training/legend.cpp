@@ -36,13 +36,12 @@ Colour least_like(const std::vector<Colour>& taken) {
 }
 
 // The entry that each class is keyed by, or null. A key that is the name of one class is no other's code.
-std::vector<const LegendEntry*> keyed_entries(const Legend& legend,
-                                              const std::vector<PatternClass>& classes) {
+std::vector<const LegendEntry*> keyed_entries(const Legend& legend, const std::vector<MapClass>& classes) {
   std::map<std::string, const LegendEntry*> by_key;
   for (const LegendEntry& entry : legend) by_key.emplace(plain(entry.key), &entry);
   std::vector<const LegendEntry*> found;
-  for (const PatternClass& each : classes) found.push_back(by_key[plain(each.name)]);
-  for (const PatternClass& each : classes) by_key.erase(plain(each.name));
+  for (const MapClass& each : classes) found.push_back(by_key[plain(each.name)]);
+  for (const MapClass& each : classes) by_key.erase(plain(each.name));
   for (size_t i = 0; i < classes.size(); ++i) {
     if (!found[i]) found[i] = by_key[text(classes[i].code)];
   }
@@ -58,17 +57,17 @@ const LegendEntry* find_entry(const Legend& legend, const std::string& name) {
   return found == legend.end() ? nullptr : &*found;
 }
 
-void apply_legend(const Legend& legend, std::vector<PatternClass>& classes) {
+void apply_legend(const Legend& legend, std::vector<MapClass>& classes) {
   std::vector<Colour> taken;
-  std::vector<PatternClass*> colourless;
+  std::vector<MapClass*> colourless;
   const std::vector<const LegendEntry*> keyed = keyed_entries(legend, classes);
   for (size_t i = 0; i < classes.size(); ++i) {
-    PatternClass& each = classes[i];
+    MapClass& each = classes[i];
     const LegendEntry* entry = keyed[i] ? keyed[i] : find_entry(legend, each.name);
     if (keyed[i] && !entry->name.empty()) each.name = entry->name;
     entry && entry->colour ? taken.push_back(each.colour = *entry->colour) : colourless.push_back(&each);
   }
-  for (PatternClass* each : colourless) taken.push_back(each->colour = least_like(taken));
+  for (MapClass* each : colourless) taken.push_back(each->colour = least_like(taken));
 }
 
 }  // namespace nephos

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 
 namespace nephos {
 
@@ -21,6 +21,6 @@ const LegendEntry* find_entry(const Legend& legend, const std::string& name);
 
 // A class whose name or code is a key takes the entry's name. Classes without a colour get the ones least
 // like those taken.
-void apply_legend(const Legend& legend, std::vector<PatternClass>& classes);
+void apply_legend(const Legend& legend, std::vector<MapClass>& classes);
 
 }  // namespace nephos

@@ -62,18 +62,18 @@ std::string Report::advice(int c) const {
   if (assessment.recall(c) < 0.7) {
     std::vector<int> mistakes = assessment.confusion()[c];
     mistakes[c] = 0;
-    const PatternClass& rival = training.model.classes[std::ranges::max_element(mistakes) - mistakes.begin()];
+    const MapClass& rival = training.model.classes[std::ranges::max_element(mistakes) - mistakes.begin()];
     return text("It is often taken for ", rival.name, ": label more places of both, or merge them.");
   }
   return regions(c) < 3 ? "Its figures rest on fewer than three places: label more." : "";
 }
 
 std::vector<double> Report::bandwidths() const {
-  const Model& model = training.model;
-  Model plain = model;
+  const Pnn& model = training.model.pnn();
+  Pnn plain = model;
   plain.projection = {};
   plain.standardise();
-  const size_t count = model.dimensions();
+  const size_t count = model.features;
   std::vector<double> widths;
   for (size_t f = 0; f < count; ++f) {
     double squared = 0;  // the distance that a step of one deviation covers
@@ -107,12 +107,12 @@ std::string to_json(const Report& report) {
             {"bandwidth_curve", Json::array()},
             {"calibration", Json::array()}};
   for (int c = 0; c < int(model.classes.size()); ++c) {
-    const PatternClass& each = model.classes[c];
+    const MapClass& each = model.classes[c];
     json["classes"].push_back({{"code", each.code},
                                {"name", each.name},
                                {"labelled_pixels", int64_t(report.facts.at(each.code).labelled_pixels)},
                                {"regions", report.regions(c)},
-                               {"patterns", model.pattern_count(each)},
+                               {"patterns", model.pnn().pattern_count(c)},
                                {"precision", optional(assessment.precision(c))},
                                {"recall", optional(assessment.recall(c))},
                                {"needs_more_labels", !report.advice(c).empty()},

@@ -34,7 +34,7 @@ std::string decimal(std::optional<double> value) {
   return value ? text(std::fixed, std::setprecision(2), *value) : "–";
 }
 
-std::string label(const PatternClass& each) {
+std::string label(const MapClass& each) {
   return text(R"(<span class="name"><span class="key" style="background:)", hex(each.colour), R"("></span>)",
               escaped(each.name), "</span>");
 }
@@ -97,11 +97,11 @@ std::string classes(const Report& report) {
   std::string html =
       R"(<h2>Classes</h2><table><tr><th>Code<th class="text">Name<th>Pixels<th>Places<th>Patterns<th>Precision<th>Recall<th class="text">Needs more labels?)";
   for (int c = 0; c < int(model.classes.size()); ++c) {
-    const PatternClass& each = model.classes[c];
+    const MapClass& each = model.classes[c];
     html += text("\n<tr><td>", each.code, R"(<td class="text">)", label(each), "<td>",
                  int64_t(report.facts.at(each.code).labelled_pixels), "<td>", report.regions(c), "<td>",
-                 model.pattern_count(each), "<td>", decimal(report.training.assessment.precision(c)), "<td>",
-                 decimal(report.training.assessment.recall(c)), R"(<td class="text">)",
+                 model.pnn().pattern_count(c), "<td>", decimal(report.training.assessment.precision(c)),
+                 "<td>", decimal(report.training.assessment.recall(c)), R"(<td class="text">)",
                  escaped(report.advice(c)));
   }
   return html + "</table>\n";
@@ -109,10 +109,10 @@ std::string classes(const Report& report) {
 
 std::string confusion(const Report& report) {
   const Assessment& assessment = report.training.assessment;
-  const std::vector<PatternClass>& all = report.training.model.classes;
+  const std::vector<MapClass>& all = report.training.model.classes;
   std::string html =
       R"(<h2>Confusion matrix</h2><p>Rows are labels; columns are the codes that their samples were given.</p><div class="wide"><table class="matrix"><tr><th><th>)";
-  for (const PatternClass& each : all) html += text("<th>", each.code);
+  for (const MapClass& each : all) html += text("<th>", each.code);
   for (int c = 0; c < int(all.size()); ++c) {
     html += text("\n<tr><th>", all[c].code, R"(<th class="text">)", label(all[c]));
     for (int given = 0; given < int(all.size()); ++given) {
@@ -202,7 +202,7 @@ std::string plots(const Report& report) {
 
 std::string patches(const Report& report) {
   std::string html = "<h2>Examples</h2><p>The surroundings of some patterns of each class.</p><table>";
-  for (const PatternClass& each : report.training.model.classes) {
+  for (const MapClass& each : report.training.model.classes) {
     html += text("\n", R"(<tr><td class="text">)", label(each), R"(<td class="text">)");
     for (const std::string& png : report.facts.at(each.code).patches)
       html += text(R"(<img alt="" src="data:image/png;base64,)", png, R"(">)");

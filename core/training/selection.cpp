@@ -43,7 +43,7 @@ Residual residual_of(const Dataset& data, int f) {
 
 // Under 1, by what the feature would add to the time of classifying: enough to decide between equals.
 double thrift(const Feature& feature, const Dataset& data, const std::vector<int>& chosen) {
-  if (!feature.statistic) return 1;
+  if (feature.basis() == Basis::kPixel) return 1;
   const bool shares_pairs = std::ranges::any_of(chosen, [&](int f) {
     const Feature& other = data.features[f];
     return other.band == feature.band && other.radius == feature.radius &&

@@ -116,19 +116,22 @@ class Trainer {
   Model model(const Dataset& data, const Metric& metric, int levels) const {
     const Weights& weights = metric.weights;
     Model made;
-    made.projection = metric.projection;
     made.recipe = recipe(data.features, levels);
+    Pnn& pnn = made.pnn();
+    pnn.features = made.dimensions();
+    pnn.projection = metric.projection;
     const std::vector<double> prior = priors(data);
     for (int c = 0; c < data.classes(); ++c) {
-      made.classes.push_back({data.codes[c], text(data.codes[c]), {}, prior[c], {}});
+      made.classes.push_back({data.codes[c], text(data.codes[c]), {}});
+      pnn.classes.push_back({prior[c], {}});
       for (int i = data.class_start[c]; i < data.class_start[c + 1]; ++i) {
-        for (int f = 0; f < made.dimensions(); ++f) made.classes.back().patterns.push_back(data.column(f)[i]);
+        for (int f = 0; f < pnn.features; ++f) pnn.classes.back().patterns.push_back(data.column(f)[i]);
       }
     }
-    made.standardise();
+    pnn.standardise();
     const double heaviest = std::ranges::max(weights);
-    made.sigma = options_.sigma.value_or(1 / heaviest);
-    for (int f = 0; f < made.coordinates(); ++f) made.scale[f] *= heaviest / weights[f];
+    pnn.sigma = options_.sigma.value_or(1 / heaviest);
+    for (int f = 0; f < pnn.coordinates(); ++f) pnn.scale[f] *= heaviest / weights[f];
 
     std::vector<double> densities;
     const Dataset projected = data.projected(metric.projection);
@@ -139,8 +142,8 @@ class Trainer {
     }
     std::ranges::sort(densities);
     // With nothing held out: the density of one pattern, three standard deviations away.
-    made.familiar_density = densities.empty() ? -4.5 * heaviest * heaviest - std::log(data.size())
-                                              : densities[densities.size() / 100];
+    pnn.familiar_density = densities.empty() ? -4.5 * heaviest * heaviest - std::log(data.size())
+                                             : densities[densities.size() / 100];
     return made;
   }
 
@@ -213,7 +216,7 @@ Assessment assess(const Model& model, const std::vector<Sample>& samples, const 
     const auto features = std::span(table).subspan(i * dimensions, dimensions);
     if (std::ranges::any_of(features, [](float value) { return std::isnan(value); })) return;
     posteriors[i].resize(network.classes);
-    network.posteriors(model.projection.apply(features, model.dimensions()), posteriors[i]);
+    network.posteriors(model.pnn().projection.apply(features, model.dimensions()), posteriors[i]);
   });
   Assessment assessment(network.classes);
   for (size_t i = 0; i < samples.size(); ++i) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 #include "core/texture/point_texture.h"
 #include "core/training/assessment.h"
 #include "core/training/candidates.h"

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 #include "geo/labels/label_files.h"
 #include "geo/names.h"
 #include "geo/vector/layers.h"

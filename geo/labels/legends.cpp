@@ -32,16 +32,16 @@ Legend read_legend(const std::string& path) {
   return legend;
 }
 
-void respell_keys(Legend& legend, const std::vector<PatternClass>& classes) {
+void respell_keys(Legend& legend, const std::vector<MapClass>& classes) {
   std::map<std::string, std::string> spellings;
-  for (const PatternClass& each : classes) spellings.emplace(comparable_name(each.name), each.name);
+  for (const MapClass& each : classes) spellings.emplace(comparable_name(each.name), each.name);
   for (LegendEntry& entry : legend) {
     if (const auto found = spellings.find(comparable_name(entry.key)); found != spellings.end())
       entry.key = found->second;
   }
 }
 
-Legend cloud_legend_for(const std::vector<PatternClass>& classes) {
+Legend cloud_legend_for(const std::vector<MapClass>& classes) {
   Legend legend;
   const auto rows = split(kCloudLegend, '\n');
   for (const std::string_view row : std::span(rows).subspan(1, rows.size() - 2)) {
@@ -49,7 +49,7 @@ Legend cloud_legend_for(const std::vector<PatternClass>& classes) {
     legend.push_back({std::string(cells[0]), std::string(cells[1]), parse_colour(std::string(cells[2]))});
   }
   const size_t known =
-      std::ranges::count_if(classes, [&](const PatternClass& each) { return find_entry(legend, each.name); });
+      std::ranges::count_if(classes, [&](const MapClass& each) { return find_entry(legend, each.name); });
   return 2 * known >= classes.size() ? legend : Legend();
 }
 

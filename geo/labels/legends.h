@@ -10,9 +10,9 @@ namespace nephos {
 Legend read_legend(const std::string& path);
 
 // Spells a key as its class is spelt, where they differ only as comparable_name() allows.
-void respell_keys(Legend& legend, const std::vector<PatternClass>& classes);
+void respell_keys(Legend& legend, const std::vector<MapClass>& classes);
 
 // data/cloud_legend.csv, if at least half the classes are in it. Other fields have their own As and St.
-Legend cloud_legend_for(const std::vector<PatternClass>& classes);
+Legend cloud_legend_for(const std::vector<MapClass>& classes);
 
 }  // namespace nephos

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 #include "geo/labels/label_files.h"
 #include "geo/place/placement.h"
 #include "geo/scene/open_source.h"

@@ -18,9 +18,9 @@ struct Results {
         probabilities(planes * pixels),
         tallies(with_tallies ? pixels : 0) {}
 
-  Classification view() {
+  NetworkOutput view() {
     const auto or_null = [](auto& values) { return values.empty() ? nullptr : values.data(); };
-    return {labels.data(), or_null(confidence), or_null(probabilities), or_null(tallies)};
+    return {{labels.data(), or_null(confidence), or_null(probabilities)}, or_null(tallies)};
   }
 
   size_t pixels;
@@ -35,7 +35,7 @@ struct Stretch {
 
 // Calls visit(span) for a stretch of each plane, which are `pitch` apart.
 template <class Visit>
-void for_each_plane(const Classification& of, size_t planes, size_t pitch, Stretch stretch, Visit visit) {
+void for_each_plane(const NetworkOutput& of, size_t planes, size_t pitch, Stretch stretch, Visit visit) {
   visit(std::span(of.labels + stretch.first, stretch.count));
   if (of.confidence) visit(std::span(of.confidence + stretch.first, stretch.count));
   if (of.tallies) visit(std::span(of.tallies + stretch.first, stretch.count));
@@ -47,13 +47,12 @@ void for_each_plane(const Classification& of, size_t planes, size_t pitch, Stret
 // tallies. No rank receives more than it sends.
 class ClassSplit : public Classifier {
  public:
-  ClassSplit(const Model& model, const Rejection& rejection, const Team& team,
-             const std::function<std::unique_ptr<Classifier>(const Model&)>& make)
+  ClassSplit(const Model& model, const Rejection& rejection, const Team& team, const ShareMaker& make)
       : team_(team),
         network_(model, rejection),
         shares_(share_classes(model, team_.size)),
         own_(make(shares_[team_.rank].part_of(model))),
-        projection_(model.projection),
+        projection_(model.pnn().projection),
         features_(model.dimensions()),
         texture_(model.recipe, PointTexture::Mode::kExact),
         scratches_(omp_get_max_threads(), PointTexture::Scratch(model.recipe.levels)) {
@@ -73,7 +72,8 @@ class ClassSplit : public Classifier {
       for (size_t rank = 0; rank < all.size(); ++rank) {
         Stretch stretch = stretch_of(rank, rows);
         stretch.first += rect.index(rows.x, rows.y);
-        for_each_plane(out, planes, rect.area(), stretch, [&](auto values) { all[rank].take_span(values); });
+        for_each_plane({out}, planes, rect.area(), stretch,
+                       [&](auto values) { all[rank].take_span(values); });
       }
     }
   }
@@ -90,7 +90,7 @@ class ClassSplit : public Classifier {
     std::vector<Message> to_each(team_.size);
     if (own_) {
       Results own(rect.area(), false, planes_of(team_.rank), true);
-      own_->classify(block, rect, own.view());
+      own_->evaluate(block, rect, own.view());
       for (size_t rank = 0; rank < to_each.size(); ++rank) {
         for_each_plane(own.view(), planes_of(team_.rank), own.pixels, stretch_of(rank, rect),
                        [&](auto values) { to_each[rank].put_span(values); });
@@ -112,8 +112,8 @@ class ClassSplit : public Classifier {
     const auto [first, count] = stretch_of(team_.rank, rect);
     Results decided(count, wanted.confidence != nullptr, wanted.probabilities ? network_.classes : 0, false);
     if (count == 0) return decided;
-    const Classification out = decided.view();
-    std::vector<Classification> parts;
+    const NetworkOutput out = decided.view();
+    std::vector<NetworkOutput> parts;
     for (Results& results : tallied) parts.push_back(results.view());
     const int top = int(first / rect.cols), bottom = int((first + count - 1) / rect.cols);
     texture_.load(block, {rect.x, rect.y + top, rect.cols, bottom - top + 1});
@@ -133,7 +133,7 @@ class ClassSplit : public Classifier {
   const Team& team_;
   Network network_;
   std::vector<ClassShare> shares_;  // by rank
-  std::unique_ptr<Classifier> own_;
+  std::unique_ptr<NetworkClassifier> own_;
   Projection projection_;
   int features_;
   PointTexture texture_;  // for near ties
@@ -142,9 +142,8 @@ class ClassSplit : public Classifier {
 
 }  // namespace
 
-std::unique_ptr<Classifier> make_class_split(
-    const Model& model, const Rejection& rejection, const Team& team,
-    const std::function<std::unique_ptr<Classifier>(const Model& share)>& make) {
+std::unique_ptr<Classifier> make_class_split(const Model& model, const Rejection& rejection, const Team& team,
+                                             const ShareMaker& make) {
   return std::make_unique<ClassSplit>(model, rejection, team, make);
 }
 

@@ -36,10 +36,10 @@ void add_patches(Report& report, const Scenes& scenes, const std::map<int, Range
 
   std::vector<Sample> shown;
   size_t first = 0;
-  for (const PatternClass& each : model.classes) {
-    for (const int i : thinned(first_numbers(model.pattern_count(each)), 6))
+  for (size_t c = 0; c < model.classes.size(); ++c) {
+    for (const int i : thinned(first_numbers(model.pnn().pattern_count(c)), 6))
       shown.push_back(report.training.patterns[first + i]);
-    first += model.pattern_count(each);
+    first += model.pnn().pattern_count(c);
   }
   // In reading order, since a JPEG can only be read from the top.
   std::ranges::stable_sort(shown, {}, [](const Sample& sample) { return std::pair(sample.image, sample.y); });

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/pnn/model_input.h"
+#include "core/model/model_input.h"
 #include "core/texture/point_texture.h"
 #include "core/training/samples.h"
 #include "geo/labels/labels.h"

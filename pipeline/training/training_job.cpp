@@ -77,7 +77,7 @@ std::vector<std::string> name_classes(const TrainingJob& job, Legend legend,
                                       const std::map<int, std::string>& names, Model& model) {
   std::vector<std::string> dropped;
   for (const auto& [code, name] : names) {
-    const auto found = std::ranges::find(model.classes, code, &PatternClass::code);
+    const auto found = std::ranges::find(model.classes, code, &MapClass::code);
     found == model.classes.end() ? dropped.push_back(name) : void(found->name = name);
   }
   respell_keys(legend, model.classes);
@@ -90,8 +90,8 @@ std::vector<std::string> summary(const Report& report) {
   const Assessment& assessment = report.training.assessment;
   std::string features;
   for (const Feature& feature : model.recipe.features) features += " " + feature.name();
-  return {text(model.classes.size(), " classes, ", model.pattern_count(), " patterns, ", model.recipe.levels,
-               " levels, sigma ", std::setprecision(3), model.sigma),
+  return {text(model.classes.size(), " classes, ", model.pnn().pattern_count(), " patterns, ",
+               model.recipe.levels, " levels, sigma ", std::setprecision(3), model.pnn().sigma),
           "Features:" + features,
           assessment.tested() == 0
               ? (report.validation_images.empty()
@@ -107,7 +107,7 @@ void assess_separately(const TrainingJob& job, const TrainingData& data, Trainin
   size_t known = 0;
   for (const auto& [code, pixels] : data.validation_survey.value().pixels) {
     const auto& names = data.validation_labels.names;
-    const bool trained = std::ranges::count(training.model.classes, code, &PatternClass::code) > 0;
+    const bool trained = std::ranges::count(training.model.classes, code, &MapClass::code) > 0;
     known += trained;
     if (!trained)
       log.warning(text("Class '", names.contains(code) ? names.at(code) : text(code),

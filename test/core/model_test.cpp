@@ -1,4 +1,4 @@
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 
 #include <fstream>
 
@@ -24,12 +24,13 @@ TEST(Model, ReadsFormatVersion1) {
   EXPECT_EQ(model.recipe.ranges.at(2), (Range{0.25, 0.75}));
   EXPECT_EQ(model.recipe.levels, 16);
   EXPECT_EQ(model.input.bands, 3);
-  EXPECT_EQ(model.classes[1], (PatternClass{333, "Ледяное <поле>", {0, 128, 255}, 3, {3, 1}}));
+  EXPECT_EQ(model.classes[1], (MapClass{333, "Ледяное <поле>", {0, 128, 255}}));
+  EXPECT_EQ(model.pnn().classes[1], (Pnn::Class{3, {3, 1}}));
   EXPECT_EQ(model.nodata_code(), 65535);
   // The query projects to 2, and the patterns to 1, 3 and 5: z-scores 0, −0.5, 0.5 and 1.5.
   std::vector<double> posteriors(2);
   const auto outcome =
-      Network(model).posteriors(model.projection.apply(std::vector<float>{1, 0}, 2), posteriors);
+      Network(model).posteriors(model.pnn().projection.apply(std::vector<float>{1, 0}, 2), posteriors);
   const double first = 0.25 * std::exp(-0.5), second = 0.75 * std::exp(-4.5);
   EXPECT_NEAR(posteriors[0], first / (first + second), 1e-12);
   EXPECT_NEAR(outcome.log_density, std::log(first + second), 1e-12);
@@ -54,7 +55,8 @@ TEST(Model, SurvivesARoundTripBitForBit) {
   for (const NetworkCase& network : network_cases()) {
     const Model read = model_from_json(to_json(network.model));
     EXPECT_EQ(read.classes, network.model.classes);
-    EXPECT_EQ(read.scale, network.model.scale);
+    EXPECT_EQ(read.pnn().classes, network.model.pnn().classes);
+    EXPECT_EQ(read.pnn().scale, network.model.pnn().scale);
     EXPECT_EQ(to_json(read), to_json(network.model));
   }
 }

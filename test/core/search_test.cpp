@@ -47,7 +47,7 @@ TEST(Search, OfTheClassesInSharesProvesTheSameResults) {
 
 TEST(Shares, AreBalancedByPatternsAndEmptyBeyondTheClasses) {
   Model model = random_network_case(0, 1, 4, 1, 1).model;
-  for (size_t c = 0; c < 4; ++c) model.classes[c].patterns.resize(std::array{10, 60, 20, 30}[c]);
+  for (size_t c = 0; c < 4; ++c) model.pnn().classes[c].patterns.resize(std::array{10, 60, 20, 30}[c]);
   EXPECT_EQ(share_classes(model, 2)[0].classes, (std::vector{1}));
   EXPECT_EQ(share_classes(model, 2)[1].classes, (std::vector{0, 2, 3}));
   EXPECT_TRUE(share_classes(model, 5)[4].classes.empty());

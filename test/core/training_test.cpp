@@ -149,24 +149,23 @@ TEST(Assessment, HasNoKappaForOneClass) {
 }
 
 TEST(Legend, NamesByKeyKeepsFullNamesAndColoursTheRestApart) {
-  std::vector<PatternClass> classes{{1, "cu_HUM", {}, 1, {}}, {2, "stratus", {}, 1, {}}};
-  for (int code = 3; code < 200; ++code) classes.push_back({code, "other", {}, 1, {}});
+  std::vector<MapClass> classes{{1, "cu_HUM", {}}, {2, "stratus", {}}};
+  for (int code = 3; code < 200; ++code) classes.push_back({code, "other", {}});
   apply_legend({{"Cu hum", "Cumulus humilis", Colour{1, 2, 3}},
                 {"St", "Stratus", Colour{4, 5, 6}},
                 {"3", "Third", {}}},
                classes);
-  EXPECT_EQ(classes[0], (PatternClass{1, "Cumulus humilis", {1, 2, 3}, 1, {}}));
-  EXPECT_EQ(classes[1], (PatternClass{2, "stratus", {4, 5, 6}, 1, {}}));
+  EXPECT_EQ(classes[0], (MapClass{1, "Cumulus humilis", {1, 2, 3}}));
+  EXPECT_EQ(classes[1], (MapClass{2, "stratus", {4, 5, 6}}));
   EXPECT_EQ(classes[2].name, "Third");
   std::set<Colour> colours;
-  for (const PatternClass& each : classes) colours.insert(each.colour);
+  for (const MapClass& each : classes) colours.insert(each.colour);
   EXPECT_EQ(colours.size(), classes.size());
 }
 
 TEST(Legend, DoesNotTakeTheNameOfOneClassForTheCodeOfAnother) {
   // Text classes, numbered in sorted order.
-  std::vector<PatternClass> classes{
-      {1, "1", {}, 1, {}}, {2, "10", {}, 1, {}}, {3, "2", {}, 1, {}}, {4, "x", {}, 1, {}}};
+  std::vector<MapClass> classes{{1, "1", {}}, {2, "10", {}}, {3, "2", {}}, {4, "x", {}}};
   auto without_a_row = classes;
   apply_legend({{"2", "Two", {}}, {"10", "Ten", {}}}, classes);
   EXPECT_EQ(classes[1].name, "Ten");

@@ -14,9 +14,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   if (to_json(nephos::model_from_json(to_json(model))) != to_json(model)) std::abort();
   const std::vector<float> features(model.dimensions(), 1);
   uint16_t label = 0;
-  nephos::Network(model).classify_exactly(model.projection.apply(features, model.dimensions()), {&label}, 0,
-                                          1);
-  for (const nephos::PatternClass& each : model.classes) {
+  nephos::Network(model).classify_exactly(model.pnn().projection.apply(features, model.dimensions()),
+                                          {{&label}}, 0, 1);
+  for (const nephos::MapClass& each : model.classes) {
     if (each.code == label) return 0;
   }
   std::abort();

@@ -42,7 +42,7 @@ std::vector<float>& plane(NetworkCase& network, int d) {
 NetworkCase near_ties() {
   NetworkCase ties = random_network_case(1, 3, 2, 1, 0.7);
   for (int d = 0; d < 3; ++d) {
-    const double from = ties.model.classes[0].patterns[d], to = ties.model.classes[1].patterns[d];
+    const double from = ties.model.pnn().classes[0].patterns[d], to = ties.model.pnn().classes[1].patterns[d];
     for (size_t i = 0; i < ties.block.rect.area(); ++i) {
       plane(ties, d)[i] = float((from + to) / 2 + (to - from) * (i % 2 ? 1 : -1) * std::pow(0.99, double(i)));
     }
@@ -53,9 +53,9 @@ NetworkCase near_ties() {
 
 NetworkCase duplicates() {
   NetworkCase twins = random_network_case(2, 4, 5, 40, 0.3);
-  twins.model.classes[3].patterns = twins.model.classes[1].patterns;
-  std::rotate(twins.model.classes[3].patterns.begin(), twins.model.classes[3].patterns.begin() + 4,
-              twins.model.classes[3].patterns.end());
+  twins.model.pnn().classes[3].patterns = twins.model.pnn().classes[1].patterns;
+  std::rotate(twins.model.pnn().classes[3].patterns.begin(),
+              twins.model.pnn().classes[3].patterns.begin() + 4, twins.model.pnn().classes[3].patterns.end());
   twins.name = "two classes of the same patterns";
   return twins;
 }
@@ -73,10 +73,10 @@ NetworkCase outliers() {
 
 NetworkCase constants() {
   NetworkCase flat = random_network_case(4, 3, 4, 50, 0.3);
-  for (PatternClass& each : flat.model.classes) {
+  for (Pnn::Class& each : flat.model.pnn().classes) {
     for (size_t at = 0; at < each.patterns.size(); at += 3) each.patterns[at] = 100;
   }
-  flat.model.standardise();
+  flat.model.pnn().standardise();
   for (int d = 0; d < 3; ++d) std::fill_n(plane(flat, d).begin(), 900, plane(flat, d)[1000]);
   flat.name = "a constant feature and a uniform area";
   return flat;
@@ -84,17 +84,17 @@ NetworkCase constants() {
 
 NetworkCase unequal_priors() {
   NetworkCase skewed = random_network_case(5, 4, 4, 300, 0.4);
-  skewed.model.classes[0].patterns.resize(8);
-  skewed.model.classes[1].prior = 1e-4;
-  skewed.model.classes[2].prior = 30;
+  skewed.model.pnn().classes[0].patterns.resize(8);
+  skewed.model.pnn().classes[1].prior = 1e-4;
+  skewed.model.pnn().classes[2].prior = 30;
   skewed.name = "unequal priors and sizes";
   return skewed;
 }
 
 NetworkCase projected() {
   NetworkCase turned = random_network_case(6, 3, 5, 80, 0.3);
-  turned.model.projection.axes = {-100, 0.3, 0.5, 0.2, 1, 7.1, -7, 0};
-  turned.model.standardise();
+  turned.model.pnn().projection.axes = {-100, 0.3, 0.5, 0.2, 1, 7.1, -7, 0};
+  turned.model.pnn().standardise();
   turned.name = "a projection";
   return turned;
 }
@@ -181,20 +181,21 @@ NetworkCase random_network_case(int seed, int dimensions, int classes, int patte
                    {{3, 5, 61, 43}, {}},
                    {}};
   Model& model = made.model;
-  model.input.bands = dimensions;
-  model.sigma = sigma;
+  model.input.bands = model.pnn().features = dimensions;
+  model.pnn().sigma = sigma;
   for (int c = 0; c < classes; ++c) {
-    PatternClass each{seed % 2 + 3 * c, text(c), {}, 1, {}};
+    model.classes.push_back({seed % 2 + 3 * c, text(c), {}});
+    Pnn::Class each;
     std::vector<double> centre(dimensions);
     for (double& value : centre) value = 100 + random.normal();
     for (int i = 0; i < patterns * dimensions; ++i)
       each.patterns.push_back(float(centre[i % dimensions] + 0.6 * random.normal()));
-    model.classes.push_back(each);
+    model.pnn().classes.push_back(each);
   }
   // The upper half is smooth, as texture is; in the lower half neighbours differ.
   const Rect rect = made.block.rect;
   for (int d = 0; d < dimensions; ++d) {
-    model.recipe.features.push_back({nullptr, d + 1, {}, {}});
+    model.recipe.features.push_back(Feature::pixel(d + 1));
     std::vector<float> values;
     const double across = random.normal() / 15, down = random.normal() / 15, phase = 6 * random.uniform();
     for (int y = 0; y < rect.rows; ++y) {
@@ -206,7 +207,7 @@ NetworkCase random_network_case(int seed, int dimensions, int classes, int patte
     values[random.between(0, 999)] = NAN;
     made.block.bands[d + 1].stored = values;
   }
-  model.standardise();
+  model.pnn().standardise();
   return made;
 }
 
@@ -268,12 +269,12 @@ void expect_exact_rejection(
   }
   for (const size_t edge : {3, 700, 1400}) {
     for (const double nudge : {-2e-9, 2e-9}) {
-      network.model.familiar_density = density[edge] + nudge;
+      network.model.pnn().familiar_density = density[edge] + nudge;
       for (const Rejection rejection :
            {Rejection{confidence[edge] + nudge, false, 99}, Rejection{0, true, 99}}) {
         const Classified result = classify(*make(network.model, rejection), network, false);
         for (size_t i = 0; i < confidence.size(); ++i) {
-          const bool unknown = rejection.novel ? density[i] < network.model.familiar_density
+          const bool unknown = rejection.novel ? density[i] < network.model.pnn().familiar_density
                                                : confidence[i] < rejection.min_confidence;
           ASSERT_EQ(result.labels[1000 + i] == 99, unknown) << "pixel " << i;
         }
@@ -282,7 +283,7 @@ void expect_exact_rejection(
   }
 }
 
-void expect_exact_shares(const std::function<std::unique_ptr<Classifier>(const Model&)>& make) {
+void expect_exact_shares(const std::function<std::unique_ptr<NetworkClassifier>(const Model&)>& make) {
   size_t proven = 0, all = 0;
   for (const NetworkCase& network : network_cases()) {
     const size_t pixels = network.block.rect.area(), count = lesser<size_t>(network.model.classes.size(), 3);
@@ -291,11 +292,11 @@ void expect_exact_shares(const std::function<std::unique_ptr<Classifier>(const M
                            std::vector<float>(pixels * network.model.classes.size())};
     std::vector<Classified> results(count, blank);
     std::vector<bounds::Tally> tallies(count * pixels);
-    std::vector<Classification> parts;
+    std::vector<NetworkOutput> parts;
     for (size_t i = 0; i < count; ++i) {
       parts.push_back(
-          {results[i].labels.data(), nullptr, results[i].probabilities.data(), &tallies[i * pixels]});
-      make(shares[i].part_of(network.model))->classify(network.block, network.block.rect, parts[i]);
+          {{results[i].labels.data(), nullptr, results[i].probabilities.data()}, &tallies[i * pixels]});
+      make(shares[i].part_of(network.model))->evaluate(network.block, network.block.rect, parts[i]);
     }
     // What is not proven keeps the whole model's result.
     Classified joined = classify(*make(network.model), network, true);
@@ -303,7 +304,7 @@ void expect_exact_shares(const std::function<std::unique_ptr<Classifier>(const M
     for (size_t pixel = 0; pixel < pixels; ++pixel, ++all) {
       proven +=
           decide_from_shares(whole, shares, parts, pixel, pixels,
-                             {joined.labels.data(), joined.confidence.data(), joined.probabilities.data()});
+                             {{joined.labels.data(), joined.confidence.data(), joined.probabilities.data()}});
     }
     expect_exact(network, {joined});
   }

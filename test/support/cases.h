@@ -68,7 +68,7 @@ void expect_exact_rejection(
     const std::function<std::unique_ptr<Classifier>(const Model&, const Rejection&)>& make);
 
 // Evaluates the classes in three parts, and checks what their tallies prove against the reference.
-void expect_exact_shares(const std::function<std::unique_ptr<Classifier>(const Model&)>& make);
+void expect_exact_shares(const std::function<std::unique_ptr<NetworkClassifier>(const Model&)>& make);
 
 // Runs `check` once for each instruction set that this processor has.
 void for_each_target(const std::function<void()>& check);

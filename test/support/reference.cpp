@@ -131,7 +131,8 @@ Table window_statistics(const Block& block, const Recipe& recipe, const Feature&
       }
     }
     if (!pairs.empty())
-      directions.push_back(feature.statistic->takes_offset() ? second_order(pairs) : first_order(levels));
+      directions.push_back(feature.basis() == Basis::kWindowPairs ? second_order(pairs)
+                                                                  : first_order(levels));
   }
   Table mean;
   for (const Table& direction : directions) {
@@ -146,7 +147,7 @@ std::vector<double> reference_features(const Block& block, const Recipe& recipe,
   std::map<std::string, Table> by_window;
   std::vector<double> values;
   for (const Feature& feature : recipe.features) {
-    if (!feature.statistic) {
+    if (feature.basis() == Basis::kPixel) {
       values.push_back(value_at(block, feature.band, x, y));
       continue;
     }
@@ -160,20 +161,20 @@ std::vector<double> reference_features(const Block& block, const Recipe& recipe,
 std::vector<double> reference_posteriors(const Model& model, std::span<const float> query) {
   const auto z_scores = [&](std::span<const float> features) {
     std::vector<double> scores;
-    for (size_t k = 0; k < model.centre.size(); ++k) {
+    for (size_t k = 0; k < model.pnn().centre.size(); ++k) {
       double value = features[k];
-      if (!model.projection.axes.empty()) {
-        const double* axis = &model.projection.axes[k * (features.size() + 1)];
+      if (!model.pnn().projection.axes.empty()) {
+        const double* axis = &model.pnn().projection.axes[k * (features.size() + 1)];
         value = float(std::inner_product(features.begin(), features.end(), axis + 1, axis[0]));
       }
-      scores.push_back((value - model.centre[k]) / model.scale[k]);
+      scores.push_back((value - model.pnn().centre[k]) / model.pnn().scale[k]);
     }
     return scores;
   };
   const std::vector<double> point = z_scores(query);
   std::vector<std::vector<double>> distances;
   double nearest = INFINITY;
-  for (const PatternClass& each : model.classes) {
+  for (const Pnn::Class& each : model.pnn().classes) {
     distances.emplace_back();
     for (size_t first = 0; first < each.patterns.size(); first += query.size()) {
       const std::vector<double> pattern = z_scores({&each.patterns[first], query.size()});
@@ -188,8 +189,8 @@ std::vector<double> reference_posteriors(const Model& model, std::span<const flo
   for (size_t c = 0; c < distances.size(); ++c) {
     double sum = 0;
     for (const double squared : distances[c])
-      sum += std::exp((nearest - squared) / (2 * model.sigma * model.sigma));
-    posteriors.push_back(model.classes[c].prior * sum / double(distances[c].size()));
+      sum += std::exp((nearest - squared) / (2 * model.pnn().sigma * model.pnn().sigma));
+    posteriors.push_back(model.pnn().classes[c].prior * sum / double(distances[c].size()));
     total += posteriors.back();
   }
   for (double& posterior : posteriors) posterior /= total;

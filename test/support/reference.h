@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/block.h"
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 
 namespace nephos::test {
 

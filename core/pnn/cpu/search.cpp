@@ -138,7 +138,7 @@ class Search {
   // Writes the results that the contest has proven, and keeps the other pixels for later.
   void conclude(std::span<const uint32_t> pixels) {
     const Contest::Result result = contest_.result();
-    const Classification& out = job_.out;
+    const NetworkOutput& out = job_.out;
     for (size_t i = 0; i < pixels.size(); ++i) {
       if (result.verdicts[i] == bounds::kInDoubt) {
         doubts_.push_back(pixels[i]);

@@ -48,7 +48,7 @@ struct PatternTables {
 struct SearchJob {
   Planes features;  // packed
   Rect rect;
-  Classification out;
+  NetworkOutput out;
   Rect out_rect;
   bool prune = true;  // false evaluates every pattern, for comparison
 };

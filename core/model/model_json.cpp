@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/pnn/model.h"
+#include "core/model/model.h"
 #include "core/text.h"
 
 namespace nephos {
@@ -77,9 +77,30 @@ Json to_rows(const std::vector<T>& values, int width) {
   return rows;
 }
 
-PatternClass class_from(const Json& json, size_t dimensions) {
-  return {whole(json, "code"), json.at("name"), parse_colour(json.at("colour")), json.at("prior"),
-          rows_from<float>(list(json, "patterns"), dimensions, "A pattern")};
+Pnn pnn_from(const Json& json, int features) {
+  Pnn pnn{features,
+          {},
+          {rows_from<double>(list(json, "projection"), features + 1, "An axis of the projection")},
+          list(json, "centre"),
+          list(json, "scale"),
+          json.at("sigma"),
+          json.at("familiar_density")};
+  for (const Json& each : list(json, "classes"))
+    pnn.classes.push_back(
+        {each.at("prior"), rows_from<float>(list(each, "patterns"), features, "A pattern")});
+  return pnn;
+}
+
+void add_predictor(const Pnn& pnn, Json& json) {
+  json.update({{"sigma", pnn.sigma},
+               {"familiar_density", pnn.familiar_density},
+               {"projection", to_rows(pnn.projection.axes, pnn.features + 1)},
+               {"centre", pnn.centre},
+               {"scale", pnn.scale}});
+  for (size_t c = 0; c < pnn.classes.size(); ++c) {
+    json["classes"][c].update(
+        {{"prior", pnn.classes[c].prior}, {"patterns", to_rows(pnn.classes[c].patterns, pnn.features)}});
+  }
 }
 
 ModelInput input_from(const Json& json) {
@@ -131,8 +152,6 @@ Model model_from(const Json& json) {
   Model model;
   model.input = input_from(json);
   model.recipe.levels = whole(json, "levels");
-  model.sigma = json.at("sigma").get<double>();
-  model.familiar_density = json.at("familiar_density").get<double>();
   for (const Json& range : list(json, "ranges")) {
     model.recipe.ranges[whole(range, "band")] = {range.at("min"), range.at("max")};
   }
@@ -141,12 +160,9 @@ Model model_from(const Json& json) {
     if (parsed.name() != name) fail("'", name, "' is not the full name of one feature");
     model.recipe.features.push_back(parsed);
   }
-  model.projection.axes =
-      rows_from<double>(list(json, "projection"), model.dimensions() + 1, "An axis of the projection");
-  list(json, "centre").get_to(model.centre);
-  list(json, "scale").get_to(model.scale);
   for (const Json& each : list(json, "classes"))
-    model.classes.push_back(class_from(each, model.dimensions()));
+    model.classes.push_back({whole(each, "code"), each.at("name"), parse_colour(each.at("colour"))});
+  model.predictor = pnn_from(json, model.dimensions());
   model.validate();
   return model;
 }
@@ -157,24 +173,15 @@ std::string to_json(const Model& model) {
   Json json{{"format", kFormat},
             {"version", model.input.described ? kVersion : 1},
             {"levels", model.recipe.levels},
-            {"ranges", Json::array()},
-            {"sigma", model.sigma},
-            {"familiar_density", model.familiar_density}};
+            {"ranges", Json::array()}};
   for (const auto& [band, range] : model.recipe.ranges) {
     json["ranges"].push_back({{"band", band}, {"min", range.low}, {"max", range.high}});
   }
   add_input(model.input, json);
   for (const Feature& feature : model.recipe.features) json["features"].push_back(feature.name());
-  json["projection"] = to_rows(model.projection.axes, model.dimensions() + 1);
-  json["centre"] = model.centre;
-  json["scale"] = model.scale;
-  for (const PatternClass& each : model.classes) {
-    json["classes"].push_back({{"code", each.code},
-                               {"name", each.name},
-                               {"colour", hex(each.colour)},
-                               {"prior", each.prior},
-                               {"patterns", to_rows(each.patterns, model.dimensions())}});
-  }
+  for (const MapClass& each : model.classes)
+    json["classes"].push_back({{"code", each.code}, {"name", each.name}, {"colour", hex(each.colour)}});
+  std::visit([&](const auto& predictor) { add_predictor(predictor, json); }, model.predictor);
   return json.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -1,4 +1,4 @@
-#include "core/pnn/model_input.h"
+#include "core/model/model_input.h"
 
 #include <algorithm>
 #include <cmath>

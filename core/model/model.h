@@ -1,0 +1,46 @@
+// All that turns an image into a map: which images fit, the features, the classes, and what predicts one from
+// the other. docs/model.md describes the file.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/colour.h"
+#include "core/model/model_input.h"
+#include "core/pnn/pnn.h"
+#include "core/texture/recipe.h"
+
+namespace nephos {
+
+constexpr int kMaxClassCode = 65534;  // a palette needs 16-bit codes, and no-data takes one
+constexpr int kMaxClasses = 1000;
+constexpr int kMaxModelFeatures = 256;
+constexpr size_t kMaxModelBytes = size_t{512} << 20;
+
+struct MapClass {
+  int code = 0;
+  std::string name;
+  Colour colour{};
+  bool operator==(const MapClass&) const = default;
+};
+
+struct Model {
+  ModelInput input;
+  Recipe recipe;
+  std::vector<MapClass> classes;  // by ascending code
+  std::variant<Pnn> predictor;
+
+  Pnn& pnn() { return std::get<Pnn>(predictor); }
+  const Pnn& pnn() const { return std::get<Pnn>(predictor); }
+  int dimensions() const { return int(recipe.features.size()); }
+  // The label of unclassified pixels: 0, unless that is a class.
+  int nodata_code() const;
+  void validate() const;
+};
+
+std::string to_json(const Model& model);
+Model model_from_json(std::string_view json);
+
+}  // namespace nephos
