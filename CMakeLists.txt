@@ -5,6 +5,7 @@ option(NEPHOS_GDAL "Build the applications, which need GDAL, and not only core a
 option(NEPHOS_OTB "Build the OTB module if OTB is found" ON)
 option(NEPHOS_MPI "Share work among ranks if Open MPI is found" ON)
 option(NEPHOS_CUDA "Build the CUDA back end if a CUDA compiler is found" ON)
+option(NEPHOS_ANY_GPU "Compile for GPUs that this machine does not have, too" ON)
 option(NEPHOS_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 include(CTest)
 include(CMakeDependentOption)

@@ -24,7 +24,7 @@ endfunction()
 
 file(GLOB program_sources CONFIGURE_DEPENDS program/*.cpp)
 add_executable(nephos_main ${program_sources})
-target_link_libraries(nephos_main PRIVATE nephos)
+target_link_libraries(nephos_main PRIVATE nephos nlohmann_json::nlohmann_json)
 target_compile_definitions(nephos_main PRIVATE NEPHOS_VERSION="${PROJECT_VERSION}")
 nephos_program(nephos_main nephos)
 nephos_launcher(nephos [["$here/../lib/nephos/nephos"]])

@@ -49,7 +49,7 @@ Json json_of(const Parameter& parameter) {
           {"kind", name_of(parameter.kind)},
           {"label", parameter.label},
           {"help", parameter.help},
-          {"optional", !parameter.mandatory || !parameter.unless.empty()},
+          {"optional", parameter.mandatory ? !parameter.unless.empty() : parameter.kind != Kind::kChoice},
           {"default", usual.empty() || parameter.kind == Kind::kRasterOutput ? Json() : Json(usual)},
           {"choices", choices},
           {"extension", parameter.kind == Kind::kRasterOutput ? ".tif" : parameter.extension}};

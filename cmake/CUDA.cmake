@@ -1,5 +1,12 @@
 # Enables CUDA if there is a compiler that takes C++20. Its runtime is linked statically, so the applications
 # load where there is no GPU.
+if(NOT NEPHOS_ANY_GPU)
+  execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE gpus ERROR_QUIET)
+  if(NOT gpus MATCHES "^GPU")
+    return()
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES native)
+endif()
 include(CheckLanguage)
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
@@ -11,8 +18,8 @@ if(NOT nvcc_help MATCHES "c\\+\\+20")
 endif()
 
 # Machine code for Turing to Hopper. Newer GPUs compile the PTX of the last when they first load it.
-if(NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures")
+if(NEPHOS_ANY_GPU AND NOT DEFINED ENV{CUDAARCHS} AND NOT CMAKE_CUDA_ARCHITECTURES MATCHES "[0-9]")
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures" FORCE)
 endif()
 enable_language(CUDA)
 # CMake before 3.25.2 does not know C++20 for CUDA.

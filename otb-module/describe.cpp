@@ -17,6 +17,10 @@ int main(int count, char** words) {
     if (found->GetParameterRole(key) == wrapper::Role_Output) continue;  // a figure that it reports
     const auto* type = std::ranges::find(kParameterTypes, found->GetParameterType(key),
                                          [](auto pair) { return pair.second; });
+    // OTB does not say whether it reads a folder or writes in it.
+    if (type != std::end(kParameterTypes) && type->first == Kind::kFolderOutput &&
+        key.find("out") == std::string::npos)
+      type = std::end(kParameterTypes);
     described.parameters.push_back({type == std::end(kParameterTypes) ? Kind::kWords : type->first, key,
                                     found->GetParameterName(key), found->GetParameterDescription(key),
                                     found->IsParameterMissing(key)});

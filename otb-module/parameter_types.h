@@ -1,4 +1,4 @@
-// The kinds of parameters and the pixel types, as OTB names them.
+// The kinds of parameters, as OTB names them.
 #pragma once
 
 #include <otbWrapperTypes.h>
@@ -22,6 +22,7 @@ constexpr std::pair<Kind, wrapper::ParameterType> kParameterTypes[] = {
     {Kind::kText, wrapper::ParameterType_String},
     {Kind::kWords, wrapper::ParameterType_StringList},
     {Kind::kInteger, wrapper::ParameterType_Int},
+    {Kind::kInteger, wrapper::ParameterType_RAM},
     {Kind::kNumber, wrapper::ParameterType_Double},
     {Kind::kFlag, wrapper::ParameterType_Bool},
     {Kind::kChoice, wrapper::ParameterType_Choice},

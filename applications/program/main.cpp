@@ -7,6 +7,7 @@
 #include "applications/command_line.h"
 #include "applications/description.h"
 #include "applications/invocation.h"
+#include "applications/program/services.h"
 #include "core/text.h"
 #include "geo/posix.h"
 
@@ -98,6 +99,10 @@ int run(std::span<const std::string> words) {
     std::cout << "Nephos " NEPHOS_VERSION "\n";
   } else if (first == "describe") {
     std::cout << to_json(applications());
+  } else if (first == "legend" && words.size() == 2) {
+    print_legend(words[1]);
+  } else if (first == "publish") {
+    serve_publishing();
   } else if (first.empty() || first.starts_with('-')) {
     std::cout << "Usage: nephos APPLICATION -key value ...\n       nephos APPLICATION -help\n\n";
     for (const Application& each : applications())

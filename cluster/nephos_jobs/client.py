@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from .batching import make_batches, require_distinct, with_parts
 from .description import PRIORITIES, Description, require_integer
 from .engines import UNFINISHED, Engine, Entry, Node
 from .engines.local import LocalEngine
 from .engines.slurm import SlurmEngine
 from .errors import JobError
-from .job import Control, Job, job_ids
-from .stamps import Stamps, version
+from .planning.batching import make_batches, require_distinct, with_parts
+from .records.job import Control, Job, job_ids
+from .running.stamps import Stamps, version
 from .status import JobStatus, job_status
 from .tasks import PRIVATE, Task
 

@@ -8,8 +8,8 @@ from statistics import fmean
 from typing import Any, get_args
 
 from .engines import UNFINISHED, Entry, State
-from .job import Job, Skipped
-from .journal import Attempt, Outcome, read_attempts
+from .records.job import Job, Skipped
+from .records.journal import Attempt, Outcome, read_attempts
 from .tasks import Batch
 
 

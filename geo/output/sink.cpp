@@ -6,6 +6,7 @@
 #include "core/cpu_backend.h"
 #include "geo/gdal_support.h"
 #include "geo/output/drivers.h"
+#include "geo/output/replacing.h"
 
 namespace nephos {
 namespace {

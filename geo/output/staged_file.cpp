@@ -1,6 +1,5 @@
 #include "geo/output/staged_file.h"
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -9,6 +8,7 @@
 #include <set>
 
 #include "core/text.h"
+#include "geo/output/replacing.h"
 
 namespace nephos {
 namespace fs = std::filesystem;
@@ -23,48 +23,12 @@ void replace_entry(const StagedFile* old_value, const StagedFile* new_value) {
   }
 }
 
-// Root could write any file, and is held to its mode all the same.
-bool is_write_protected(const fs::path& file) {
-  constexpr auto kWritable = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
-  return (fs::status(file).permissions() & kWritable) == fs::perms::none || !posix::may_write(file);
-}
-
-// Files that describe one version of a dataset, and would falsify the next.
-std::vector<fs::path> sidecars_of(const fs::path& file) {
-  std::vector<fs::path> all;
-  for (const char* suffix : {".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm"})
-    all.emplace_back(file.string() + suffix);
-  const std::string own = lower_case(file.extension().string());
-  std::vector<std::string> endings;
-  if (own == ".shp") endings = {".qix", ".sbn", ".sbx", ".prj", ".cpg"};
-  const std::array<std::string, 8> images{".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".bmp", ".ntf"};
-  if (std::ranges::count(images, own) > 0) {
-    endings = {own + "w", text(own.substr(0, 2), own.back(), "w")};  // world files
-    // These could as well belong to another image of the same stem.
-    const auto is_there = [&](const std::string& other) {
-      return other != own && fs::exists(fs::path(file).replace_extension(other));
-    };
-    if (std::ranges::none_of(images, is_there)) endings.insert(endings.end(), {".wld", ".rpb", "_rpc.txt"});
-  }
-  for (std::string ending : endings) {
-    all.push_back(file.parent_path() / (file.stem().string() + ending));
-    std::ranges::transform(ending, ending.begin(),
-                           [](char letter) { return std::toupper(letter, std::locale::classic()); });
-    all.push_back(file.parent_path() / (file.stem().string() + ending));
-  }
-  return all;
-}
-
 }  // namespace
 
 StagedFile::StagedFile(const fs::path& destination)
     : destination_(fs::weakly_canonical(fs::absolute(destination))),
       folder_(destination_.parent_path() / ".nephos-XXXXXX") {
-  if (fs::exists(destination_) && !fs::is_regular_file(destination_)) {
-    fail("Cannot write ", destination.string(), ": it is not a regular file");
-  }
-  if (fs::exists(destination_) && is_write_protected(destination_))
-    fail("Cannot write ", destination.string(), ": it is write-protected");
+  require_replaceable(destination_);
   if (!posix::make_private_folder(folder_))
     fail("Cannot write ", destination.string(), ": ", std::strerror(errno));
   cleanup_.emplace(folder_);
@@ -106,15 +70,9 @@ std::vector<std::string> StagedFile::destinations() const {
 }
 
 void StagedFile::commit() const {
-  const std::vector<std::string> files = destinations();
-  for (const std::string& file : files) {
-    // A new sidecar is as private as the file that it describes.
-    posix::copy_permissions(fs::exists(file) ? fs::path(file) : destination_,
-                            folder_ / fs::path(file).filename());
-  }
-  std::error_code too_long;
-  for (const fs::path& sidecar : sidecars_of(destination_)) fs::remove(sidecar, too_long);
-  for (const std::string& file : files) fs::rename(folder_ / fs::path(file).filename(), file);
+  std::vector<std::string> names;
+  for (const fs::path file : destinations()) names.push_back(file.filename());
+  replace_files(folder_, destination_.parent_path(), names);
 }
 
 void require_distinct(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {

@@ -1,6 +1,7 @@
 // What a file says of a band: its name, and what turns its stored values into physical ones.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,8 +22,9 @@ struct Declared {
   BandInfo info;
   Calibration calibration;
   std::optional<Range> valid;  // stored values
-  std::string modis_band;      // its name, if it holds the counts and flags of MODIS level 1B
-  std::string changed;         // what models of format 1 were not shown
+  // If some stored counts are flags: turns each into a value or no-data.
+  std::function<void(std::span<uint16_t>)> resolve_flags;
+  std::string changed;  // what models of format 1 were not shown
 };
 
 std::map<std::string, std::string> processing_of(GDALDataset& dataset);

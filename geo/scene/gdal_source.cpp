@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "geo/gdal_support.h"
-#include "geo/modis/counts.h"
 #include "geo/scene/declared.h"
 
 namespace nephos {
@@ -134,9 +133,7 @@ class GdalSource : public Source {
   static void interpret(const Channel& channel, std::vector<T>& values, const Rect& rect, Band& band) {
     const Declared& declared = channel.declared;
     if constexpr (std::is_same_v<T, uint16_t>) {
-      const bool aggregates_cloud = modis::aggregates_cloud(declared.modis_band);
-      if (!declared.modis_band.empty())
-        for (T& count : values) count = modis::usable_count(count, 0, aggregates_cloud);
+      if (declared.resolve_flags) declared.resolve_flags(values);
     } else if constexpr (std::is_same_v<T, int16_t>) {
       if (is_signed_byte(*channel.band))
         for (T& value : values) value = T(value > INT8_MAX ? value - 256 : value);

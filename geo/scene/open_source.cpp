@@ -69,7 +69,7 @@ Found find(const std::vector<std::string>& paths, const std::map<std::string, st
   // A granule's own reader also has its uncertainties, and places it better.
   const std::vector<std::string> files = files_of(*dataset);
   if (dataset->GetRasterCount() == 2 && is_of_driver(*dataset, {"HDF4Image", "netCDF"}) &&
-      !Declared::of(*dataset->GetRasterBand(1)).modis_band.empty() && !files.empty() &&
+      Declared::of(*dataset->GetRasterBand(1)).resolve_flags && !files.empty() &&
       modis::Granule::is_in(files.front(), 250))
     return {{}, files.front(), {}};
   return {{}, "", std::move(dataset)};
@@ -136,7 +136,7 @@ Stack stack_of(std::vector<std::string> names) {
   Found found = find(names, name.options);
   Stack stack = found.product ? found.product->stack : Stack();
   if (found.dataset) stack.add(with_absolute_name(std::move(found.dataset)));
-  if (stack.entries.empty() || !stack.entries.front().declared.modis_band.empty())
+  if (stack.entries.empty() || stack.entries.front().declared.resolve_flags)
     fail(name.path, " holds MODIS counts, whose flags a VRT cannot read: convert it with ImportMODIS first");
   const std::vector<Stack::Entry> all = std::exchange(stack.entries, {});
   for (const int band : chosen_bands(name, int(all.size()))) {

@@ -12,6 +12,8 @@ namespace nephos {
 
 class GeoPackageIndex {
  public:
+  static constexpr bool kNeeded = GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 8, 0);
+
   struct Entry {
     int64_t id;  // of a feature, or of a node
     float west, east, south, north;

@@ -2,6 +2,7 @@
 
 #include "geo/gdal_support.h"
 #include "geo/output/drivers.h"
+#include "geo/output/replacing.h"
 #include "geo/place/crs.h"
 #include "geo/vector/table.h"
 
@@ -41,19 +42,11 @@ bool is_among(const fs::path& file, const std::vector<std::string>& others) {
                              [&](const std::string& other) { return fs::equivalent(file, other, ignored); });
 }
 
-bool holds_hulls(const fs::path& file) {
-  const GdalErrors quiet;
-  const GDALDatasetUniquePtr dataset(GDALDataset::Open(file.c_str(), GDAL_OF_VECTOR));
-  OGRLayer* layer = dataset ? dataset->GetLayer(0) : nullptr;
-  return layer && layer->FindFieldIndex("hull_area", true) >= 0 &&
-         layer->FindFieldIndex("centroid_x", true) >= 0;
-}
-
 }  // namespace
 
 void require_place_for_hulls(const std::string& path, const std::string& crs) {
   driver_for(path, GDAL_DCAP_VECTOR);
-  require_no_other_layers(path, {"hulls", "hulls_lines", "hulls_points"});
+  require_no_other_layers(path, {"hulls"});
   if (is_table(path) && !same_crs(crs_beside(path), crs))
     fail("The .prj file beside ", path,
          " would give the hulls a wrong CRS: remove it, or choose another name");
@@ -113,7 +106,8 @@ HullWriter::Table& HullWriter::table(Kind kind) {
     OGRFieldDefn field(column.name.c_str(), too_wide ? OFTReal : column.type);
     errors.require(found.layer->CreateField(&field) == OGRERR_NONE, "Cannot write ", path_);
   }
-  if (is(driver_, "GPKG")) indices_[kind].emplace(*datasets_.back(), *found.layer);
+  if (is(driver_, "GPKG") && GeoPackageIndex::kNeeded)
+    indices_[kind].emplace(*datasets_.back(), *found.layer);
   errors.require(!errors.failed(), "Cannot write ", path_);
   found.feature.reset(OGRFeature::CreateFeature(found.layer->GetLayerDefn()));
   found.feature->SetGeometryDirectly(OGRGeometryFactory::createGeometry(type));
@@ -181,12 +175,6 @@ size_t HullWriter::commit(const std::vector<std::string>& inputs) {
   if (driver_->GetMetadataItem(GDAL_DCAP_OPEN) && readable < count_)
     fail("Cannot write ", path_, ": it came out incomplete, as on a full disk");
   require_distinct(staged_.destinations(), inputs);
-  for (const fs::path& file : std::span(written).subspan(1)) {
-    const fs::path place = fs::path(path_).replace_filename(file.filename());
-    if (fs::exists(place) && !holds_hulls(place))
-      fail("Some hulls would go to ", place.string(),
-           ", which holds something else: choose another output name");
-  }
   staged_.commit();
   for (const fs::path& file : stale) {  // which would pass for part of this output
     if (holds_hulls(file) && !is_among(file, inputs)) driver_->Delete(file.c_str());

@@ -29,6 +29,7 @@ class Parameter:
     optional: bool = True
     default: str | None = None
     choices: Mapping[str, str] = field(default_factory=dict)
+    extension: str = ""
     advanced: bool = False  # for an output: not made unless asked for
     hidden: bool = False  # for scripts only
     parent: str = ""  # the layer whose bands or fields are offered
@@ -274,8 +275,8 @@ def _dialog(name: str, description: dict[str, Any]) -> Dialog:
     )
 
 
-_DESCRIPTIONS = json.loads(Path(__file__).with_name("applications.json").read_text(encoding="utf-8"))
+DESCRIPTIONS = json.loads(Path(__file__).with_name("applications.json").read_text(encoding="utf-8"))
 APPLICATIONS = {
-    name: _dialog(name, _DESCRIPTIONS[name]) for name in {**LAYOUTS, **_DESCRIPTIONS} if name in _DESCRIPTIONS
+    name: _dialog(name, DESCRIPTIONS[name]) for name in {**LAYOUTS, **DESCRIPTIONS} if name in DESCRIPTIONS
 }
 TRAIN, CLASSIFY, HULLS = (APPLICATIONS[name] for name in ("TrainPNN", "ClassifyPNN", "ConvexHulls"))

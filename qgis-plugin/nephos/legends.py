@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +13,13 @@ from qgis.core import (
     QgsExpression,
     QgsMapLayer,
     QgsPalettedRasterRenderer,
+    QgsProcessingFeedback,
     QgsRasterLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
-from . import inputs
-from .failure import Failure
+from . import inputs, installation, process
 
 CLOUDS = str(Path(__file__).with_name("cloud_legend.csv"))
 GOLDEN_RATIO = 0.618034
@@ -38,26 +39,12 @@ def of_names(names: Iterable[str]) -> list[Entry]:
     return [Entry(name, name, distinct_colour(index)) for index, name in enumerate(dict.fromkeys(names))]
 
 
-def of_table(path: str) -> list[Entry]:
+def of_table(path: str, feedback: QgsProcessingFeedback) -> list[Entry]:
     """From a table as TrainPNN's -legend takes it."""
-    table = QgsVectorLayer(path, "", "ogr")
-    key, name, colour = (
-        max(map(table.fields().lookupField, spellings))
-        for spellings in (("class", "code"), ("name", "label"), ("colour", "color"))
-    )
-    if not table.isValid() or key < 0:
-        raise Failure(f"{path} is not a table with the columns class, name and colour.")
     legend: dict[str, Entry] = {}
-    for row in table.getFeatures():
-        # The last cell stands for a column that is absent.
-        cells = [str(cell).strip() if cell or cell == 0 else "" for cell in (*row.attributes(), None)]
-        if "\N{REPLACEMENT CHARACTER}" in cells[key] + cells[name]:
-            raise Failure(f"{path} is not in UTF-8: save it as “CSV UTF-8”.")
-        paint = QColor(cells[colour]) if cells[colour] else distinct_colour(len(legend))
-        if not paint.isValid():
-            raise Failure(f"A colour is written like #1f77b4, not “{cells[colour]}”.")
-        if cells[key]:
-            legend.setdefault(cells[key], Entry(cells[key], cells[name] or cells[key], paint))
+    printed = process.run([installation.program("nephos"), "legend", path], feedback, quiet=True)
+    for key, name, colour in json.loads(printed[-1]):
+        legend.setdefault(key, Entry(key, name or key, QColor(colour or distinct_colour(len(legend)))))
     return list(legend.values())
 
 

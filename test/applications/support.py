@@ -14,6 +14,8 @@ from osgeo import gdal, gdal_array, osr
 gdal.UseExceptions()
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("NEPHOS_BIN", ROOT / "build/bin"))
+HAS_OTB = (BIN.parent / "lib/libnephos_otb.so").exists()
+needs_otb = pytest.mark.skipif(not HAS_OTB, reason="This build has no OTB")
 TRANSFORM = (500_000, 30, 0, 4_000_000, 0, -30)
 
 GROUND = 1 / 0.9996  # metres on the ground in one of UTM's, on the central meridian where TRANSFORM starts
@@ -26,6 +28,8 @@ for number in (signal.SIGHUP, signal.SIGINT):
 
 def otb_program(name):
     """From the OTB that Nephos was built with, since another version's would crash on its libraries."""
+    if not HAS_OTB:
+        pytest.skip("This build has no OTB")
     launcher = re.search(r"^OTB_LAUNCHER:FILEPATH=(.*)", (BIN.parent / "CMakeCache.txt").read_text(), re.M)[1]
     if not Path(launcher).with_name(name).exists():
         pytest.skip(f"This OTB has no {name}")

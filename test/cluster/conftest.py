@@ -4,8 +4,8 @@ import shutil
 import pytest
 from jobs_support import GATE, open_gate, processes, until
 from nephos_jobs import Client
-from nephos_jobs.job import job_ids
-from support import BIN, areas, attempt, run, three_textures, write, write_labels
+from nephos_jobs.records.job import job_ids
+from support import BIN, areas, run, three_textures, write, write_labels
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +31,6 @@ def archive(tmp_path_factory):
         )
     (folder / "bin/otbcli_Gate").write_text(GATE)
     (folder / "bin/otbcli_Gate").chmod(0o755)
-    (folder / "bin/otbcli_Gate.help").write_text(attempt("ClassifyPNN", "-help").stdout)
     return folder
 
 

@@ -14,7 +14,6 @@ LAUNCHER = BIN / "nephos-jobs"
 PATIENCE = 180  # seconds, which only a failing test uses up
 GATE = """#!/bin/sh
 # ClassifyPNN, once open/SCENE, open/PID or open/all exists. It notes each start in the file `started`.
-[ "$1" != -help ] || exec cat "$0.help"
 scene=$(basename "$2" .tif)
 echo "$scene,$$,$OMP_NUM_THREADS,${CUDA_VISIBLE_DEVICES-all},$NOTE" | tr , '\\t' >>started
 until [ -e "open/$scene" ] || [ -e open/$$ ] || [ -e open/all ]; do sleep 0.1; done

@@ -17,7 +17,7 @@ import psutil
 import pytest
 from jobs_support import LAUNCHER, as_json, finish, open_gate, refusal, starts, submit, until
 from nephos_jobs import Description, Step
-from nephos_jobs.history import History
+from nephos_jobs.records.history import History
 from nephos_jobs.web.app import create_app
 from nephos_jobs.web.monitor import Monitor
 from nephos_jobs.web.thumbnails import thumbnail

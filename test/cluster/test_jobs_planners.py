@@ -75,7 +75,7 @@ def test_a_mosaics_ranges_are_found_once_for_all_its_tiles(client, given):
     )
     Path("bin/otbcli_TextureFeatures").chmod(0o755)
     in_tiles(client, "TextureFeatures", "mosaic.tif", *parameters)
-    _, survey, *tiles = Path("calls").read_text().splitlines()
+    survey, *tiles = Path("calls").read_text().splitlines()
     assert "box=0:0:1:1" in survey
     assert [len(re.findall(r" \d:\S+:", tile)) for tile in tiles] == [3, 3]
     run("TextureFeatures", "-in", "mosaic.tif", "-out", "whole.tif", *parameters)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from jobs_support import assert_same_image, finish
 from nephos_jobs import Description, JobError, Step
-from nephos_jobs.scenes import find_scenes
-from nephos_jobs.stamps import Stamps
+from nephos_jobs.planning.scenes import find_scenes
+from nephos_jobs.running.stamps import Stamps
 from nephos_jobs.tasks import Task
 from support import read, run, three_textures, write
 

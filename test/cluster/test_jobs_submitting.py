@@ -21,9 +21,9 @@ from jobs_support import (
     submit,
 )
 from nephos_jobs import Client, Description, JobError, Step
-from nephos_jobs.application import find_application
 from nephos_jobs.cli import main
-from nephos_jobs.history import History, Sample
+from nephos_jobs.planning.application import find_application
+from nephos_jobs.records.history import History, Sample
 from osgeo import gdal, ogr
 from support import ROOT, read, run, three_textures, write
 
@@ -89,7 +89,7 @@ def test_a_bad_scene_fails_only_itself_and_a_retry_runs_only_that(client, archiv
 def test_a_map_that_cannot_be_put_in_place_fails_only_itself(client):
     Path("maps/a.tif").mkdir(parents=True)
     first, second = client.wait(classify(client, "scenes/[ab].tif", batch=2)).tasks
-    assert "Is a directory" in first.error
+    assert "not a regular file" in first.error
     assert second.state == "done"
 
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import BIN, ROOT, read, run, stored, three_textures, write
+from support import BIN, HAS_OTB, ROOT, needs_otb, read, run, stored, three_textures, write
 
 SYSTEM = {"PATH": "/usr/bin:/bin"}
 
@@ -36,7 +36,8 @@ def test_the_tutorial_runs_from_an_installation_with_no_variable_set(prefix, tmp
 
 
 def test_nothing_installed_points_into_the_checkout(prefix):
-    assert str(prefix) in succeed("ldd", prefix / "lib/otb/applications/otbapp_TrainPNN.so", env=SYSTEM)
+    for binary in (prefix / "lib/nephos/nephos", *prefix.glob("lib/otb/*/*.so")):
+        assert str(prefix) in succeed("ldd", binary, env=SYSTEM)
     files = [
         path
         for part in ("bin", "lib/cmake", "share")
@@ -46,6 +47,7 @@ def test_nothing_installed_points_into_the_checkout(prefix):
     assert [path for path in files if f"{ROOT}/".encode() in path.read_bytes()] == []
 
 
+@needs_otb
 def test_another_project_links_the_filters(prefix, tmp_path):
     source = Path(__file__).with_name("consumer")
     succeed("cmake", "-S", source, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -56,26 +58,20 @@ def test_another_project_links_the_filters(prefix, tmp_path):
 
 
 def test_the_debian_package_holds_every_part_and_names_what_it_needs(tmp_path):
-    if "OTB_DIR:PATH=/usr/lib" not in (BIN.parent / "CMakeCache.txt").read_text():
+    if HAS_OTB and "OTB_DIR:PATH=/usr/lib" not in (BIN.parent / "CMakeCache.txt").read_text():
         pytest.skip("The package is for Debian's own OTB")
     succeed("cpack", "--config", BIN.parent / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("nephos_*.deb")
     contents = succeed("dpkg-deb", "--contents", package)
     for part in (
         "bin/otbcli_ImportMODIS",
+        "bin/nephos",
         "bin/nephos-jobs",
         f"share/nephos/python/nephos_jobs/__pycache__/cli.{sys.implementation.cache_tag}.pyc",
         "share/qgis/python/plugins/nephos/metadata.txt",
     ):
         assert f"./usr/{part}\n" in contents
     needs = succeed("dpkg-deb", "--field", package, "Depends")
-    for name in (
-        "otb-bin",
-        "libgdal",
-        "libopenmpi",
-        "libhwy",
-        "libotbapplicationengine",
-        "python3-flask",
-        "python3-psutil",
-    ):
+    for name in ("libgdal", "libopenmpi", "libhwy", "python3-flask", "python3-psutil"):
         assert name in needs
+    assert ("otb-bin" in needs) == ("libotbapplicationengine" in needs) == HAS_OTB

@@ -56,9 +56,9 @@ def test_a_legend_is_read_as_a_spreadsheet_saves_it():
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ("class,name\na,Forêt\nb,Eau\n".encode("cp1252"), "not in UTF-8"),
-        (b"a,b\n1,2\n", "not a table with the columns"),
-        (b"class,colour\na,greenish\n", "not “greenish”"),
+        ("class,name\na,Forêt\nb,Eau\n".encode("cp1252"), "not UTF-8"),
+        (b"a,b\n1,2\n", "must name its columns"),
+        (b"class,colour\na,greenish\n", "not 'greenish'"),
         (b"class,name\na,A\n", "at least two classes"),
     ],
 )

@@ -11,7 +11,6 @@ import sys
 import zipfile
 from pathlib import Path
 
-import describe
 import numpy as np
 import pytest
 from nephos import dialogs, inputs
@@ -33,18 +32,15 @@ from qgis_support import (
     rows,
     wait_until,
 )
-from support import BIN, ROOT, box, info, otb_program, read, three_textures, write, write_labels
+from support import BIN, ROOT, box, info, read, three_textures, write, write_labels
 
-DESCRIPTIONS = json.loads((describe.PLUGIN / "applications.json").read_text())
+DESCRIPTIONS = dialogs.DESCRIPTIONS
 
 
-def test_the_plugin_is_up_to_date_with_the_applications_and_the_legend(monkeypatch):
-    monkeypatch.setenv("PATH", str(otb_program("otbQgisDescriptor").parent), prepend=":")
-    advice = "Do ./run docs"
-    assert describe.describe_all(BIN) == DESCRIPTIONS, advice
-    assert (describe.PLUGIN / "cloud_legend.csv").read_text() == (
-        ROOT / "data/cloud_legend.csv"
-    ).read_text(), advice
+def test_the_plugin_is_up_to_date_with_the_applications_and_the_legend():
+    assert json.loads(subprocess.check_output([BIN / "nephos", "describe"])) == DESCRIPTIONS, "Do ./run docs"
+    legend = (ROOT / "data/cloud_legend.csv").read_text()
+    assert (ROOT / "qgis-plugin/nephos/cloud_legend.csv").read_text() == legend, "Do ./run docs"
 
 
 @pytest.mark.parametrize("name", DESCRIPTIONS)

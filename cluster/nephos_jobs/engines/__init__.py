@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from ..job import Job
+from ..records.job import Job
 from ..tasks import Batch
 
 State = Literal["queued", "running", "paused", "done", "failed", "cancelled", "unknown"]

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import JobError
-from ..job import Job
-from ..processes import python_command
-from ..storage import transaction
+from ..programs import python_command
+from ..records.job import Job
+from ..records.storage import transaction
 from ..tasks import Batch
 from . import Entry, Node, machine
 from .environment import submitters_variables

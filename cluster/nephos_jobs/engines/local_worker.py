@@ -8,8 +8,8 @@ import threading
 import time
 from pathlib import Path
 
-from ..job import Job
-from ..worker import Worker
+from ..records.job import Job
+from ..running.worker import Worker
 from .local import LocalEngine
 from .runner import lock_file
 

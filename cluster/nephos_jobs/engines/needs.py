@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from ..description import Description, Step
 from ..errors import JobError
+from ..planning.application import own_applications
 
 USUAL_MEGABYTES = 512  # an application with the default -ram
 SERIAL_SHARE = 0.1  # of a task, roughly: start-up and decoding
-GPU_APPLICATIONS = ("ClassifyPNN", "TextureFeatures")
 
 
 @dataclass(frozen=True)
@@ -44,4 +44,5 @@ def needs_of(asked: Description, batches: int, cores: int, megabytes: int, gpus:
 
 
 def _uses_gpu(step: Step) -> bool:
-    return step.application.endswith(GPU_APPLICATIONS) and "-device cpu" not in " ".join(step.parameters)
+    gpu_inputs = own_applications().get(step.application.removeprefix("otbcli_"), {}).get("gpu_inputs", ())
+    return "in" in gpu_inputs and "-device cpu" not in " ".join(step.parameters)

@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..history import SAMPLE_SECONDS, History
-from ..processes import python_command
-from ..worker import MOST_TRIES, thread_variables
+from ..programs import python_command
+from ..records.history import SAMPLE_SECONDS, History
+from ..running.worker import MOST_TRIES, thread_variables
 from . import machine
 from .local import LocalEngine, allocated, try_lock
 

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..errors import JobError
-from ..job import Job
-from ..processes import python_command
+from ..programs import python_command
+from ..records.job import Job
+from ..running.worker import MOST_TRIES, Worker, thread_variables
 from ..tasks import Batch
-from ..worker import MOST_TRIES, Worker, thread_variables
 from . import UNFINISHED, Entry, Node, State
 from .environment import submitters_variables
 

@@ -10,10 +10,10 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..chain import Chain
 from ..description import Description
 from ..errors import JobError
-from ..scenes import find_scenes
+from ..planning.chain import Chain
+from ..planning.scenes import find_scenes
 from ..tasks import Task
 
 

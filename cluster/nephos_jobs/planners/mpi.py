@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from ..chain import Chain
 from ..description import Description
 from ..errors import JobError
-from ..scenes import Scene
+from ..planning.application import own_applications
+from ..planning.chain import Chain
+from ..planning.scenes import Scene
 from ..tasks import Command, Task
-
-# Each rank of any other application would write the whole output, over the others.
-MPI_APPLICATIONS = ("ClassifyPNN", "ConvexHulls", "TextureFeatures")
 
 
 def plan(description: Description, chain: Chain, scenes: list[Scene]) -> Iterator[Task]:
-    parallel = [link.application.name in MPI_APPLICATIONS for link in chain.links]
+    # Each rank of any other application would write the whole output, over the others.
+    shared = [name for name, each in own_applications().items() if each["shared_by_ranks"]]
+    parallel = [link.application.name in shared for link in chain.links]
     if not any(parallel):
-        raise JobError(f"Only {', '.join(MPI_APPLICATIONS)} run under MPI")
+        raise JobError(f"Only {', '.join(shared)} run under MPI")
     if description.ranks is None:
         raise JobError("The planner 'mpi' needs a number of ranks")
     for scene in scenes:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ..chain import Chain
 from ..description import Description
 from ..errors import JobError
-from ..scenes import Scene
+from ..planning.chain import Chain
+from ..planning.scenes import Scene
 from ..tasks import Task
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..chain import Chain
 from ..description import Description
-from ..scenes import Scene
+from ..planning.chain import Chain
+from ..planning.scenes import Scene
 from ..tasks import Task
 
 

@@ -9,12 +9,12 @@ from contextlib import suppress
 
 from osgeo import gdal
 
-from ..application import find_application
-from ..chain import Chain, Link
 from ..description import Description, require_integer
 from ..errors import JobError
-from ..processes import python_command
-from ..scenes import Scene
+from ..planning.application import find_application
+from ..planning.chain import Chain, Link
+from ..planning.scenes import Scene
+from ..programs import python_command
 from ..tasks import PRIVATE, Command, Staged, Task, Word
 
 MOST_TILES = 100_000
@@ -79,7 +79,7 @@ def _only_link(chain: Chain) -> Link:
         raise JobError(f"{link.application.name} writes no image to split into tiles")
     for key, word in outputs.items():
         path, _, options = word.partition("?")
-        if key not in link.application.image_outputs or not path.lower().endswith((".tif", ".tiff")):
+        if link.application.kind(key) != "raster output" or not path.lower().endswith((".tif", ".tiff")):
             raise JobError(f"The planner 'tiles' writes only GeoTIFF images, which -{key} {word} is not")
         if "box=" in options:
             raise JobError(f"The planner 'tiles' sets the box of -{key} itself")
@@ -89,7 +89,7 @@ def _only_link(chain: Chain) -> Link:
 def _scans_for_ranges(link: Link) -> bool:
     given = link.parameters.keys()
     are_fixed = "model" in given or {"range.min", "range.max"} <= given
-    return link.application.name == "TextureFeatures" and not are_fixed
+    return "range.bands" in link.application.parameters and not are_fixed
 
 
 def _without_ranges(words: Sequence[Word]) -> Sequence[Word]:

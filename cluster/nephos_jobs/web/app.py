@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException, NotFound
 
 from .. import wording
 from ..errors import JobError
-from ..history import KEPT_SECONDS, SAMPLE_SECONDS, History, Sample
+from ..records.history import KEPT_SECONDS, SAMPLE_SECONDS, History, Sample
 from ..status import TaskStatus
 from .access import require_token
 from .monitor import Monitor

@@ -14,7 +14,7 @@ import waitress
 from ..client import Client
 from ..description import require_integer
 from ..errors import JobError
-from ..history import SAMPLE_SECONDS, History
+from ..records.history import SAMPLE_SECONDS, History
 from .app import create_app
 from .monitor import Monitor
 

@@ -8,12 +8,10 @@ from typing import Any
 from qgis.core import QgsRasterLayer
 
 from .. import inputs, installation, legends, process, results, settings
-from ..dialogs import APPLICATIONS
+from ..dialogs import APPLICATIONS, DESCRIPTIONS
 from ..options import apply_settings, command_line, input_options
 from ..values import Values
 from .base import Algorithm
-
-SHARED_AMONG_RANKS = ("ClassifyPNN", "ConvexHulls", "TextureFeatures")
 
 
 class ApplicationAlgorithm(Algorithm):
@@ -36,8 +34,10 @@ class ApplicationAlgorithm(Algorithm):
         launch = self._launch()
         outputs = values.outputs()
         options = input_options(values)
-        if self.application == "TrainPNN" or (self.application == "ConvexHulls" and options["in"]):
-            options["device"] = options["device"] or ["auto"]  # These never use a GPU, whatever the setting.
+        if options.get("device") == [] and not any(
+            map(options.get, DESCRIPTIONS[self.application]["gpu_inputs"])
+        ):
+            options["device"] = ["auto"]  # No GPU would be used, whatever the setting.
         apply_settings(options)
         box = values.box(max(1, values.integer("step")))
         for key, path in outputs.items():
@@ -60,7 +60,7 @@ class ApplicationAlgorithm(Algorithm):
 
     def _launch(self) -> list[str]:
         launcher = installation.program(f"otbcli_{self.application}")
-        if settings.ranks() > 1 and self.application in SHARED_AMONG_RANKS:
+        if settings.ranks() > 1 and DESCRIPTIONS[self.application]["shared_by_ranks"]:
             return [installation.program("mpirun"), "--oversubscribe", "-n", str(settings.ranks()), launcher]
         return [launcher]
 

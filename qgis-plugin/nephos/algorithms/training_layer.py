@@ -102,7 +102,7 @@ def _legend(values: Values) -> list[legends.Entry]:
     if values.all("classes"):
         legend = legends.of_names(values.names("classes"))
     else:
-        legend = legends.of_table(values.path("legend") or legends.CLOUDS)
+        legend = legends.of_table(values.path("legend") or legends.CLOUDS, values.feedback)
     if len(legend) < 2:
         raise Failure("A map needs at least two classes. Separate them with commas.")
     return legend

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from . import products
-from .companions import main_files, outdated_by, possible_companions
-from .description import Description
-from .storage import read_json, write_json
-from .tasks import PRIVATE, Staged, Task, Word
+from ..description import Description
+from ..planning import products
+from ..planning.companions import SUFFIXES, main_files, possible_companions
+from ..records.storage import read_json, write_json
+from ..tasks import PRIVATE, Staged, Task, Word
 
 FORMAT = 1
 
@@ -78,8 +78,8 @@ class Stamps:
         self._file(task).unlink(missing_ok=True)
         for output in task.outputs:
             path = self._out_folder / output
-            for file in (str(path), *outdated_by(str(path))):
-                Path(file).unlink(missing_ok=True)
+            for suffix in ("", *SUFFIXES):
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
             with suppress(OSError):  # until it is empty
                 os.removedirs(path.parent)
 

@@ -16,10 +16,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .description import Description
-from .errors import JobError, require_format
+from ..description import Description
+from ..errors import JobError, require_format
+from ..tasks import Batch
 from .storage import read_json, write_json
-from .tasks import Batch
 
 FORMAT = 1
 Skipped = dict[int, list[str]]  # outputs, by task

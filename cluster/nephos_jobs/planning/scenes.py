@@ -6,10 +6,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..description import Description
+from ..errors import JobError
 from . import products
 from .companions import IMAGE_EXTENSIONS, is_companion
-from .description import Description
-from .errors import JobError
 
 _MODIS_GEOLOCATION = ("MOD03.", "MYD03.")
 

@@ -7,18 +7,10 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 # As a shell between us and the application reports them, too.
 _KILLED = {code for number in (signal.SIGKILL, signal.SIGTERM) for code in (-number, 128 + number)}
 _COMPLAINT = re.compile(r"(?:\(FATAL\)(?: \w+)?|^ERROR(?: \d+)?): *(?:itk::ERROR: \w+\(\w+\): )?(.+)")
-
-
-def python_command(module: str) -> list[str]:
-    """Calls main() of one of our modules with the words that follow, whatever Python's variables say."""
-    parent = str(Path(__file__).resolve().parents[1])
-    call = f"from {__package__}.{module} import main; main(*sys.argv[1:])"
-    return [sys.executable, "-I", "-c", f"import sys; sys.path.insert(0, {parent!a}); {call}"]
 
 
 class Process:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from .errors import require_format
+from ..errors import require_format
 
 
 def read_json(path: Path) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .engines import Node
+from ..engines import Node
 from .storage import transaction
 
 FORMAT = 1

@@ -6,14 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..description import Description, Step
+from ..errors import JobError
+from ..tasks import SCRATCH, Command, Staged, Word
 from .application import Application, find_application
-from .description import Description, Step
-from .errors import JobError
-from .tasks import SCRATCH, Command, Staged, Word
 
 _KEY = re.compile(r"-[a-z][\w.]*")
 _PLACEHOLDER = re.compile(r"\{(input|scene|name|out)\}")
-_EXTENSIONS = {"ConvexHulls": ".gpkg", "StackBands": ".vrt", "TrainPNN": ".json"}
 
 
 @dataclass(frozen=True)
@@ -100,12 +99,12 @@ def _link(step: Step, directory: str, first: bool, last: bool) -> Link:
 
 def _check_sources_stay(earlier: Link, later: Link) -> None:
     """A stack holds no pixels, only the names of its inputs."""
-    is_kept_stack = later.application.name == "StackBands" and later.result in later.parameters
+    is_kept_stack = later.application.description.get("refers_to_inputs") and later.result in later.parameters
     takes_input = any("{input}" in word for words in later.parameters.values() for word in words)
     if is_kept_stack and takes_input and earlier.result not in earlier.parameters:
         raise JobError(
-            f"StackBands refers to the output of {earlier.application.name}, so name that to keep it, "
-            f"as in -{earlier.result} '{{out}}_1.tif'"
+            f"{later.application.name} refers to the output of {earlier.application.name}, "
+            f"so name that to keep it, as in -{earlier.result} '{{out}}_1.tif'"
         )
 
 
@@ -114,11 +113,13 @@ def _by_key(application: Application, words: Sequence[str]) -> dict[str, list[st
     for word in words:
         if word.startswith("--"):
             raise JobError(f"{word} is among the parameters of {application.name}: options go before the --")
-        if not _KEY.fullmatch(word) or (word[1:] not in application.keys and _awaits_expression(parameters)):
+        if not _KEY.fullmatch(word) or (
+            word[1:] not in application.parameters and _awaits_expression(parameters)
+        ):
             if not parameters:
                 raise JobError(f"The parameters of {application.name} start with a -key, not with {word!r}")
             parameters[next(reversed(parameters))].append(word)
-        elif word[1:] not in application.keys:
+        elif not application.takes(word[1:]):
             raise JobError(f"{application.name} has no parameter {word}")
         elif word[1:] in parameters:
             raise JobError(f"{application.name} is given {word} twice")
@@ -143,18 +144,18 @@ def _check_placeholders(application: Application, key: str, values: list[str], f
 
 def _check_files(application: Application, parameters: dict[str, list[str]], directory: str) -> None:
     """The commonest slip would otherwise fail every task in turn."""
-    if "model" in application.mandatory and "model" not in parameters:
-        raise JobError(f"{application.name} needs -model, after a --")
-    for key in ("model", "mask"):
-        for word in parameters.get(key, []):
+    for key, declared in application.parameters.items():
+        # A key with a dot may belong to a choice that is not taken.
+        is_needed = declared["kind"] == "file" and not declared["optional"] and "." not in key
+        if is_needed and key not in (*parameters, "in") and "inxml" not in parameters:
+            raise JobError(f"{application.name} needs -{key}, after a --")
+        for word in parameters.get(key, []) if declared["kind"] in ("file", "raster") else ():
             plain = not re.search(r"[{:?]|^/vsi", word) and os.path.splitext(word)[1]
             if plain and not os.path.exists(os.path.join(directory, word)):
                 raise JobError(f"-{key} {word}: there is no such file")
 
 
 def _extension(application: Application, key: str) -> str:
-    if key in application.image_outputs:
-        return ".tif"
-    if application.name not in _EXTENSIONS:
-        raise JobError(f"Name the format that {application.name} writes, as in -{key} '{{out}}.gpkg'")
-    return _EXTENSIONS[application.name]
+    if extension := application.parameters.get(key, {}).get("extension"):
+        return str(extension)
+    raise JobError(f"Name the format that {application.name} writes, as in -{key} '{{out}}.gpkg'")

@@ -8,14 +8,14 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from .companions import main_files
-from .job import Job
-from .journal import Journal
+from ..planning.companions import main_files
+from ..records.job import Job
+from ..records.journal import Journal
+from ..tasks import PRIVATE, Command, Task
 from .processes import Process
 from .scene_lists import list_command, take_map
-from .staging import Staging
+from .staging import Publisher, Staging
 from .stamps import Stamps
-from .tasks import PRIVATE, Command, Task
 
 MOST_TRIES = 3  # of what is killed, as when memory runs out
 
@@ -30,6 +30,7 @@ class Worker:
         self._description = job.description
         self._journal = Journal(job.attempts_folder, batch, node, os.environ.get("CUDA_VISIBLE_DEVICES", ""))
         self._staging = self._staging_of(self._journal.number)
+        self._publisher = Publisher()
         _say(f"Attempt {self._journal.number} on {node}")
 
     def run(self) -> bool:
@@ -132,7 +133,7 @@ class Worker:
 
     def _publish(self, number: int, task: Task, fingerprint: str) -> None:
         self._yield_to_later_attempt()
-        files = self._staging.publish()
+        files = self._staging.publish(self._publisher)
         if task.outputs and not files:
             raise TaskError(f"The application did not write {task.outputs[0]}")
         Stamps(self._description).write(task, fingerprint, files)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from .companions import is_companion
-from .tasks import SCRATCH, Command, Staged, Task, Word
+from ..planning.companions import is_companion
+from ..tasks import SCRATCH, Command, Staged, Task, Word
 
 _MAPS = f"{SCRATCH}/maps"
 

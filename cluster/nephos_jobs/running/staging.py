@@ -2,13 +2,38 @@
 
 import os
 import shutil
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from .companions import is_companion, outdated_by
-from .replacing import keep_permissions, require_replaceable
+from ..planning.companions import is_companion
+from ..programs import nephos_program
+from ..tasks import SCRATCH, Command, Staged
 from .stamps import version
-from .tasks import SCRATCH, Command, Staged
+
+
+class Publisher:
+    """`nephos publish`, which replaces files by the applications' own rules. One serves a whole batch."""
+
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [nephos_program(), "publish"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+
+    def move(self, source: Path, target: Path, names: list[str]) -> None:
+        assert self._process.stdin
+        assert self._process.stdout
+        self._process.stdin.write(
+            b"".join(os.fsencode(word) + b"\0" for word in (str(source), str(target), *names, ""))
+        )
+        self._process.stdin.flush()
+        reply = b""
+        while (byte := self._process.stdout.read(1)) != b"\0":
+            if not byte:
+                raise OSError("nephos publish has ended")
+            reply += byte
+        if reply:
+            raise OSError(os.fsdecode(reply))
 
 
 class Staging:
@@ -23,27 +48,19 @@ class Staging:
                 (self.folder / word.path).parent.mkdir(parents=True, exist_ok=True)
         return [w if isinstance(w, str) else f"{self.folder / w.path}{w.options}" for w in command.words]
 
-    def publish(self) -> dict[str, list[int] | None]:
+    def publish(self, publisher: Publisher) -> dict[str, list[int] | None]:
         """Returns the versions of the files, by their paths from the output folder."""
         # An application may still be at work in the scratch folder, so that is not even listed.
         tops = [path for path in self.folder.glob("*") if path.name != SCRATCH]
         paths = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
         names = [str(path.relative_to(self.folder)) for path in paths]
         for name in names:
-            require_replaceable(self._out_folder / name, self.folder / name)
             if name.lower().endswith(".vrt"):
                 self._point_to_published(self.folder / name)
-            keep_permissions(self._out_folder / name, self.folder / name)
         # Whoever sees a main file finds its companions too.
         names.sort(key=lambda name: (not is_companion(name), name))
         files = {name: version(self.folder / name) for name in names}
-        for name in names:
-            for outdated in map(Path, outdated_by(str(self._out_folder / name))):
-                if str(outdated.relative_to(self._out_folder)) not in files:
-                    outdated.unlink(missing_ok=True)
-        for name in names:
-            (self._out_folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).replace(self._out_folder / name)
+        publisher.move(self.folder, self._out_folder, names)
         return files
 
     def _point_to_published(self, vrt: Path) -> None:

@@ -5,10 +5,10 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from .description import Description
-from .errors import JobError
-from .stamps import Stamps
-from .tasks import Batch, Task
+from ..description import Description
+from ..errors import JobError
+from ..running.stamps import Stamps
+from ..tasks import Batch, Task
 
 
 def with_parts(tasks: Sequence[Task]) -> Iterator[Task]:

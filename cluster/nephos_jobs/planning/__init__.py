@@ -1,0 +1,1 @@
+"""From a description to batches of tasks: the scenes, the applications and their commands."""
