@@ -73,7 +73,7 @@ __device__ __forceinline__ void add_direction(const Pass& pass, const FormulaJob
 #pragma unroll 1
   for (int i = 0; i < job.output_count; ++i) {
     do_not_hoist();
-    const Probe::Output output = job.outputs[i];
+    const FeatureGroup::Output output = job.outputs[i];
     const double total = accumulate(i + 1, evaluate(output.formula, sums, pass.levels.levels));
     if (job.last) job.features[output.plane * plane + sums.sample] = weighted_feature(total, weight);
   }

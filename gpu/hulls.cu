@@ -13,7 +13,7 @@
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 
-#include "core/hull/sieve.h"
+#include "core/hull/interior_filter.h"
 #include "gpu/runtime.cuh"
 
 namespace nephos::gpu {
@@ -71,12 +71,12 @@ __device__ bool offer(Point point, Point a, Point b, uint32_t edge, const Round&
 
 __global__ void gather_sample(const Point* points, size_t count, uint32_t samples, Point* sample) {
   if (thread_index() < samples)
-    sample[thread_index()] = points[Sieve::sample_index(thread_index(), samples, count)];
+    sample[thread_index()] = points[InteriorFilter::sample_index(thread_index(), samples, count)];
 }
 
 // Counts all the survivors, and keeps as many as there is room for.
-__global__ void sift(const Point* points, uint32_t count, SieveView sieve, Point* survivors, uint32_t room,
-                     Counts* counts) {
+__global__ void survivors(const Point* points, uint32_t count, InteriorFilterView filter, Point* survivors,
+                          uint32_t room, Counts* counts) {
   constexpr int kEach = 4;  // loads in flight
   for (uint32_t first = thread_index(); first < count; first += kEach * gridDim.x * kThreads) {
     Point some[kEach];
@@ -84,7 +84,7 @@ __global__ void sift(const Point* points, uint32_t count, SieveView sieve, Point
     for (int k = 0; k < kEach; ++k) some[k] = points[lesser(first + k * gridDim.x * kThreads, count - 1)];
 #pragma unroll
     for (int k = 0; k < kEach; ++k) {
-      if (first + k * gridDim.x * kThreads >= count || sieve.discards(some[k])) continue;
+      if (first + k * gridDim.x * kThreads >= count || filter.discards(some[k])) continue;
       if (const uint32_t index = take(&counts->live); index < room) survivors[index] = some[k];
     }
   }
@@ -174,7 +174,7 @@ class DeviceHulls {
 
   PointGroups run() {
     std::span<const Point> points(points_.data(), count_);
-    if (groups_ == 1) points = sifted(points);
+    if (groups_ == 1) points = filtered(points);
     std::vector<Owned> chosen(choose(points));
     with_workspace([&](void* memory, size_t& bytes) {
       return cub::DeviceMergeSort::SortKeys(memory, bytes, chosen_.data(), chosen.size(),
@@ -219,21 +219,21 @@ class DeviceHulls {
     return counts;
   }
 
-  std::span<const Point> sifted(std::span<const Point> points) {
+  std::span<const Point> filtered(std::span<const Point> points) {
     std::vector<Point> sample(
-        lesser<size_t>(Sieve::sample_size(count_), 16'384));  // the host hulls it meanwhile
+        lesser<size_t>(InteriorFilter::sample_size(count_), 16'384));  // the host hulls it meanwhile
     if (sample.empty()) return points;
     const uint32_t room = count_ / 4;
     for_each(sample.size(), gather_sample, points.data(), points.size(), sample.size(),
              survivors_.reserve(room));
     stream_.copy(sample.data(), survivors_.data(), sample.size());
     stream_.wait();
-    const Sieve sieve(sample, count_);
-    if (!sieve.useful()) return points;
+    const InteriorFilter filter(sample, count_);
+    if (!filter.useful()) return points;
     stream_.clear(counts_.data(), 1);
-    stream_.launch(sift, 16 * stream_.attribute(cudaDevAttrMultiProcessorCount), kThreads, 0, points.data(),
-                   count_, sieve.view(slabs_.upload(sieve.slabs(), stream_)), survivors_.data(), room,
-                   counts_.data());
+    stream_.launch(survivors, 16 * stream_.attribute(cudaDevAttrMultiProcessorCount), kThreads, 0,
+                   points.data(), count_, filter.view(slabs_.upload(filter.slabs(), stream_)),
+                   survivors_.data(), room, counts_.data());
     const uint32_t survivors = read_counts().live;
     return survivors <= room ? std::span<const Point>(survivors_.data(), survivors) : points;
   }
@@ -274,7 +274,7 @@ class DeviceHulls {
   uint32_t count_, groups_;
   Buffer<Point> points_, survivors_;
   Buffer<size_t> starts_;
-  Buffer<SieveView::Slab> slabs_;
+  Buffer<InteriorFilterView::Slab> slabs_;
   Buffer<Ends> ends_;
   Buffer<Owned> live_[2], chosen_;
   Buffer<Edge> edges_[2];

@@ -47,7 +47,7 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Stream& stream) {
            int(groups.size()),
            bounds::log2_above(float(network.shape.largest_class)),
            network.shape,
-           network.tame,
+           network.max_coordinate,
            network.nodata_code,
            network.rejection.code,
            first_group_.upload(first_group, stream),

@@ -19,7 +19,7 @@ struct NetworkView {
   int dimensions, padded, classes, groups;
   float log2_largest_class;
   bounds::Shape shape;
-  float tame;
+  float max_coordinate;
   uint16_t nodata_code, unknown_code;
   const int* first_group;  // of each class, and one more
   const int* group_class;

@@ -93,16 +93,17 @@ class WarpSearch {
     bool any = false;
 #pragma unroll
     for (Pixel& pixel : pixels_) {
-      bool valid = true, tame = true;
+      bool valid = true, max_coordinate = true;
       for_each_dimension([&](int d) {
         const float value = pixel.from_centre[d] =
             pixel.present ? coordinate(network_, job_, pixel.index, d) : 0;
         valid &= value == value;
-        tame &= fabsf(value) < network_.tame;
+        max_coordinate &= fabsf(value) < network_.max_coordinate;
         pixel.squared_length += value * value;
       });
-      if (pixel.present && !tame) valid ? append(job_.unsettled, pixel.index) : write_no_data(pixel.index);
-      any |= pixel.present &= tame;
+      if (pixel.present && !max_coordinate)
+        valid ? append(job_.unsettled, pixel.index) : write_no_data(pixel.index);
+      any |= pixel.present &= max_coordinate;
     }
     if (!__any_sync(kAllLanes, any)) return false;
 

@@ -30,13 +30,13 @@ __global__ void fill_no_data(Grid grid, float* out) {
   if (x < grid.cols) out[size_t(y) * grid.cols + x] = NAN;
 }
 
-size_t histogram_planes(const Probe& probe) { return std::popcount(probe.needs.bits >> kTermCount); }
+size_t histogram_planes(const FeatureGroup& group) { return std::popcount(group.needs.bits >> kTermCount); }
 
 size_t sum_planes(const Plan& plan) {
   size_t most = 0;
-  for (const Probe& probe : plan.probes) {
+  for (const FeatureGroup& group : plan.groups) {
     most =
-        greater(most, histogram_planes(probe) + (probe.directions.size() > 1 ? probe.outputs.size() + 1 : 0));
+        greater(most, histogram_planes(group) + (group.directions.size() > 1 ? group.outputs.size() + 1 : 0));
   }
   return most;
 }
@@ -44,9 +44,9 @@ size_t sum_planes(const Plan& plan) {
 }  // namespace
 
 Texture::Texture(const Plan& plan, const Stream& stream) : plan_(plan), stream_(stream) {
-  std::vector<Probe::Output> outputs;
-  for (const Probe& probe : plan.probes)
-    outputs.insert(outputs.end(), probe.outputs.begin(), probe.outputs.end());
+  std::vector<FeatureGroup::Output> outputs;
+  for (const FeatureGroup& group : plan.groups)
+    outputs.insert(outputs.end(), group.outputs.begin(), group.outputs.end());
   outputs_.upload(outputs, stream);
   histograms_.count_bits.upload(plan.count_bits, stream);
   std::vector<int64_t> steps(plan.count_bits.size());
@@ -100,35 +100,35 @@ void Texture::prepare(int band) {
 
 const float* Texture::extract(size_t histogram_memory) {
   for (const int band : plan_.recipe.bands()) prepare(band);
-  const Probe::Output* outputs = outputs_.data();
-  for (const Probe& probe : plan_.probes) {
-    run(probe, outputs, histogram_memory);
-    outputs += probe.outputs.size();
+  const FeatureGroup::Output* outputs = outputs_.data();
+  for (const FeatureGroup& group : plan_.groups) {
+    run(group, outputs, histogram_memory);
+    outputs += group.outputs.size();
   }
   return features_.data();
 }
 
-void Texture::run(const Probe& probe, const Probe::Output* outputs, size_t histogram_memory) {
-  if (probe.directions.empty()) {
-    for (const Probe::Output& output : probe.outputs) {
+void Texture::run(const FeatureGroup& group, const FeatureGroup::Output* outputs, size_t histogram_memory) {
+  if (group.directions.empty()) {
+    for (const FeatureGroup::Output& output : group.outputs) {
       stream_.launch(fill_no_data, blocks_for(grid_.cols, grid_.rows), kThreads, 0, grid_,
                      features_.data() + output.plane * grid_.size());
     }
   }
-  Pass pass{{bands_.at(probe.band).levels.data(), padded_, plan_.recipe.levels}, {}, grid_, {}};
+  Pass pass{{bands_.at(group.band).levels.data(), padded_, plan_.recipe.levels}, {}, grid_, {}};
   double* plane = sums_.data();
   for (int sum = kTermCount; sum < kSumCount; ++sum) {
-    if (!probe.needs.has(sum)) continue;
+    if (!group.needs.has(sum)) continue;
     pass.histogram_sums[sum - kTermCount] = plane;
     plane += grid_.size();
   }
-  for (const PairWindow& window : probe.directions) {
+  for (const PairWindow& window : group.directions) {
     pass.window = window;
-    for (const HistogramSums& sums : probe.histograms)
+    for (const HistogramSums& sums : group.histograms)
       slide_histogram(pass, sums, histograms_, histogram_memory, stream_);
     box_features(pass,
-                 {probe.needs, outputs, int(probe.outputs.size()), &window == &probe.directions.front(),
-                  &window == &probe.directions.back(), plane, features_.data()},
+                 {group.needs, outputs, int(group.outputs.size()), &window == &group.directions.front(),
+                  &window == &group.directions.back(), plane, features_.data()},
                  stream_);
   }
 }

@@ -1,4 +1,4 @@
-// Texture on the GPU: for each direction of each probe, a kernel a histogram, then one for box sums and
+// Texture on the GPU: for each direction of each group, a kernel a histogram, then one for box sums and
 // formulas.
 #pragma once
 
@@ -19,7 +19,7 @@ struct LevelView {
   __device__ Level operator()(int x, int y) const { return data[rect.index(x, y)]; }
 };
 
-// One direction of one probe, on a grid.
+// One direction of one group, on a grid.
 struct Pass {
   LevelView levels;
   PairWindow window;
@@ -45,9 +45,9 @@ void slide_histogram(const Pass& pass, HistogramSums sums, HistogramBuffers& buf
 
 struct FormulaJob {
   SumSet needs;
-  const Probe::Output* outputs;
+  const FeatureGroup::Output* outputs;
   int output_count;
-  bool first, last;  // of the probe's directions
+  bool first, last;  // of the group's directions
   double* totals;    // between directions: a plane for each output, and one that counts them
   float* features;
 };
@@ -75,7 +75,7 @@ class Texture {
   };
 
   void prepare(int band);
-  void run(const Probe& probe, const Probe::Output* outputs, size_t histogram_memory);
+  void run(const FeatureGroup& group, const FeatureGroup::Output* outputs, size_t histogram_memory);
 
   const Plan& plan_;
   const Stream& stream_;
@@ -83,7 +83,7 @@ class Texture {
   Grid grid_;
   Rect padded_, uploaded_;
   std::map<int, DeviceBand> bands_;
-  Buffer<Probe::Output> outputs_;  // of all the probes, in order
+  Buffer<FeatureGroup::Output> outputs_;  // of all the groups, in order
   HistogramBuffers histograms_;
   Buffer<double> sums_;
   Buffer<float> features_;

@@ -30,10 +30,10 @@ void log_choice(const std::string& own, const Team& team, const Log& log) {
 // A factor of two either way changes little.
 double cpu_cost(const Recipe& recipe) {
   double nanoseconds = double(recipe.features.size());
-  for (const Probe& probe : Plan(recipe).probes) {
-    for (const PairWindow& window : probe.directions) {
-      nanoseconds += 4 + double(probe.outputs.size()) +
-                     double(probe.histograms.size()) * (8 + 0.5 * window.anchors.rows);
+  for (const FeatureGroup& group : Plan(recipe).groups) {
+    for (const PairWindow& window : group.directions) {
+      nanoseconds += 4 + double(group.outputs.size()) +
+                     double(group.histograms.size()) * (8 + 0.5 * window.anchors.rows);
     }
   }
   return nanoseconds * 2e-9;

@@ -1,5 +1,6 @@
 #include "pipeline/operations.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/cpu_backend.h"

@@ -5,8 +5,8 @@
 
 #include "core/huge_pages.h"
 #include "core/hull/gift_wrap.h"
+#include "core/hull/interior_filter.h"
 #include "core/hull/quickhull.h"
-#include "core/hull/sieve.h"
 #include "core/parallel.h"
 
 namespace nephos {
@@ -41,19 +41,19 @@ void Chains::append_ring(std::vector<Point>& ring) const {
 
 std::vector<Point> convex_hull(std::span<const Point> points) {
   if (points.empty()) return {};
-  std::vector<Point> sample(Sieve::sample_size(points.size()));
+  std::vector<Point> sample(InteriorFilter::sample_size(points.size()));
   for (size_t i = 0; i < sample.size(); ++i)
-    sample[i] = points[Sieve::sample_index(i, sample.size(), points.size())];
-  const Sieve sieve(sample, points.size());
+    sample[i] = points[InteriorFilter::sample_index(i, sample.size(), points.size())];
+  const InteriorFilter filter(sample, points.size());
 
   // Each thread hulls a part, and the parts' chains merge in pairs.
   std::vector<Chains> parts(points.size() < kWorthThreads || omp_in_parallel() ? 1 : omp_get_max_threads());
   parallel_for(parts.size(), [&](size_t part) {
     const size_t first = points.size() * part / parts.size(), end = points.size() * (part + 1) / parts.size();
     const auto own = points.subspan(first, end - first);
-    // A sieve leaves a thin ring, from which the first steps discard nothing.
-    if (sieve.useful()) return QuickHull(8).run(sieve.survivors(own), parts[part]);
-    sieve.sample_is_convex() ? QuickHull(0).run(own, parts[part]) : QuickHull().run(own, parts[part]);
+    // A filter leaves a thin ring, from which the first steps discard nothing.
+    if (filter.useful()) return QuickHull(8).run(filter.survivors(own), parts[part]);
+    filter.sample_is_convex() ? QuickHull(0).run(own, parts[part]) : QuickHull().run(own, parts[part]);
   });
   for (size_t step = 1; step < parts.size(); step *= 2) {
     parallel_for(2 * divide_up(parts.size() - step, 2 * step), [&](size_t job) {
@@ -89,7 +89,7 @@ PointGroups convex_hulls(const PointGroups& groups) {
         const Point* points = groups[group].data();
         for (const uint8_t vertex : std::span(wrapped.vertices[lane]).first(wrapped.counts[lane]))
           out.points.push_back({points[vertex].x + 0.0, points[vertex].y + 0.0});
-      } else if (Sieve::sample_size(groups[group].size()) > 0) {
+      } else if (InteriorFilter::sample_size(groups[group].size()) > 0) {
         std::ranges::copy(convex_hull(groups[group]), std::back_inserter(out.points));
       } else {
         quickhull.run(groups[group], chains);

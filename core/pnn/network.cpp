@@ -39,7 +39,7 @@ Network::Network(const Model& model, const Rejection& rejection)
   const double heaviest = std::ranges::max(weight_);
   for (const double weight : weight_) bias.push_back(float(std::log2(heaviest / weight)));
   log2_heaviest_ = std::log2(heaviest);
-  if (!std::ranges::all_of(points, [](float value) { return std::abs(value) < 1e12F; })) tame = 0;
+  if (!std::ranges::all_of(points, [](float value) { return std::abs(value) < 1e12F; })) max_coordinate = 0;
 }
 
 Network::Outcome Network::posteriors(std::span<const float> features, std::span<double> out) const {

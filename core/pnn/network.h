@@ -42,7 +42,7 @@ class Network {
   std::vector<float> bias;           // for each class
   bounds::Shape shape;
   // Only queries whose coordinates are smaller take the float32 paths, which therefore never overflow.
-  float tame = 1e6F;
+  float max_coordinate = 1e6F;
 
   bool needs_posteriors(const NetworkOutput& out) const {
     return out.confidence || out.probabilities || out.tallies || rejection.active();

@@ -8,16 +8,16 @@
 namespace nephos {
 namespace {
 
-Probe probe_for(const Feature& feature) {
-  Probe probe;
-  probe.band = feature.band;
+FeatureGroup group_for(const Feature& feature) {
+  FeatureGroup group;
+  group.band = feature.band;
   const auto [rx, ry] = feature.radius;
   for (const auto [dx, dy] : feature.directions.offsets()) {
     const Rect anchors{-rx + greater(0, -dx), -ry + greater(0, -dy), 2 * rx + 1 - std::abs(dx),
                        2 * ry + 1 - std::abs(dy)};
-    if (anchors.cols > 0 && anchors.rows > 0) probe.directions.push_back({{dx, dy}, anchors});
+    if (anchors.cols > 0 && anchors.rows > 0) group.directions.push_back({{dx, dy}, anchors});
   }
-  return probe;
+  return group;
 }
 
 }  // namespace
@@ -48,17 +48,17 @@ Plan::Plan(Recipe from) : recipe(std::move(from)) {
     const size_t index = std::ranges::find(keys, key) - keys.begin();
     if (index == keys.size()) {
       keys.push_back(key);
-      probes.push_back(probe_for(feature));
+      groups.push_back(group_for(feature));
     }
-    probes[index].outputs.push_back({feature.statistic->formula, plane});
-    probes[index].needs.bits |= needs_of(feature.statistic->formula).bits;
+    groups[index].outputs.push_back({feature.statistic->formula, plane});
+    groups[index].needs.bits |= needs_of(feature.statistic->formula).bits;
   }
 
   int largest_count = 0;
-  for (Probe& probe : probes) {
-    probe.histograms = histograms_for(probe.needs);
-    for (const HistogramSums& sums : probe.histograms) {
-      for (const PairWindow& window : probe.directions) {
+  for (FeatureGroup& group : groups) {
+    group.histograms = histograms_for(group.needs);
+    for (const HistogramSums& sums : group.histograms) {
+      for (const PairWindow& window : group.directions) {
         largest_count = greater(largest_count, entries_per_pair(sums.histogram) * int(window.anchors.area()));
       }
     }

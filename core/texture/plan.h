@@ -19,7 +19,7 @@ struct PairWindow {
 };
 
 // The features that share a band, a radius and directions.
-struct Probe {
+struct FeatureGroup {
   struct Output {
     Formula formula;
     int plane;
@@ -40,9 +40,9 @@ struct Plan {
   explicit Plan(Recipe from);
 
   Recipe recipe;
-  std::vector<Probe> probes;
+  std::vector<FeatureGroup> groups;
   std::vector<Pixel> pixels;
-  std::vector<int64_t> count_bits;  // count_bits_table(), as long as the probes need
+  std::vector<int64_t> count_bits;  // count_bits_table(), as long as the groups need
 };
 
 }  // namespace nephos

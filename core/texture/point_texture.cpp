@@ -45,16 +45,16 @@ void PointTexture::load(const Block& block, const Rect& rect) {
   }
 }
 
-int PointTexture::stride(const Probe& probe, const PairWindow& window) const {
+int PointTexture::stride(const FeatureGroup& group, const PairWindow& window) const {
   if (mode_ == Mode::kExact) return 1;
-  return int(std::ceil(std::sqrt(double(window.anchors.area() * probe.directions.size()) / kSketchPairs)));
+  return int(std::ceil(std::sqrt(double(window.anchors.area() * group.directions.size()) / kSketchPairs)));
 }
 
-void PointTexture::count_pairs(const Probe& probe, size_t direction, int x, int y,
+void PointTexture::count_pairs(const FeatureGroup& group, size_t direction, int x, int y,
                                SparseCounts& pairs) const {
-  const cpu::LevelPlane& plane = planes_.at(probe.band);
-  const PairWindow& window = probe.directions[direction];
-  const int step = stride(probe, window), base = plan_.recipe.levels + 1;
+  const cpu::LevelPlane& plane = planes_.at(group.band);
+  const PairWindow& window = group.directions[direction];
+  const int step = stride(group, window), base = plan_.recipe.levels + 1;
   // Each direction starts elsewhere, so that a sketch sees more of the window.
   const int left = window.anchors.x + lesser(step * int(direction) / 4, window.anchors.cols - 1);
   const int top = window.anchors.y + lesser(step * int(direction * 3 % 4) / 4, window.anchors.rows - 1);
@@ -83,21 +83,21 @@ void PointTexture::count_pairs(const Probe& probe, size_t direction, int x, int 
   }
 }
 
-PointTexture::Sums PointTexture::drain_sums(const Probe& probe, Scratch& scratch) const {
+PointTexture::Sums PointTexture::drain_sums(const FeatureGroup& group, Scratch& scratch) const {
   const int levels = plan_.recipe.levels;
   Sums sums{};
   scratch.pairs.drain([&](uint32_t index, uint32_t count) {
     const auto a = Level(index / (levels + 1) - 1), b = Level(index % (levels + 1) - 1);
     if (a == kInvalidLevel || b == kInvalidLevel) return;
     add_terms(Pair::of(a, b, levels), count, sums.data());
-    for (const HistogramSums& wanted : probe.histograms) {
+    for (const HistogramSums& wanted : group.histograms) {
       SparseCounts& histogram = scratch.histograms[int(wanted.histogram)];
       histogram.add(bin(wanted.histogram, a, b, levels), count);
       if (entries_per_pair(wanted.histogram) == 2) histogram.add(bin(wanted.histogram, b, a, levels), count);
     }
   });
 
-  for (const HistogramSums& wanted : probe.histograms) {
+  for (const HistogramSums& wanted : group.histograms) {
     int64_t entries = 0, squares = 0, bits = 0, peak = 0;
     scratch.histograms[int(wanted.histogram)].drain([&](uint32_t index, int64_t count) {
       const int doubled = int(index) <= diagonal_bins(wanted.histogram, levels);
@@ -118,21 +118,21 @@ void PointTexture::extract(int x, int y, float* features, Scratch& scratch) cons
     block_->visit(pixel.band, [&](const auto view) { features[pixel.plane] = pixel_feature(view(x, y)); });
   }
   std::vector<double> totals;
-  for (const Probe& probe : plan_.probes) {
-    totals.assign(probe.outputs.size(), 0);
+  for (const FeatureGroup& group : plan_.groups) {
+    totals.assign(group.outputs.size(), 0);
     int directions = 0;
-    for (size_t d = 0; d < probe.directions.size(); ++d) {
-      count_pairs(probe, d, x, y, scratch.pairs);
-      if (mode_ == Mode::kSketch && d + 1 < probe.directions.size()) continue;
-      const Sums sums = drain_sums(probe, scratch);
+    for (size_t d = 0; d < group.directions.size(); ++d) {
+      count_pairs(group, d, x, y, scratch.pairs);
+      if (mode_ == Mode::kSketch && d + 1 < group.directions.size()) continue;
+      const Sums sums = drain_sums(group, scratch);
       if (sums[kPairs] == 0) continue;
       ++directions;
       for (size_t i = 0; i < totals.size(); ++i)
-        totals[i] += evaluate(probe.outputs[i].formula, sums, plan_.recipe.levels);
+        totals[i] += evaluate(group.outputs[i].formula, sums, plan_.recipe.levels);
     }
-    const double weight = direction_weight(directions, *planes_.at(probe.band).right_from(x, y));
+    const double weight = direction_weight(directions, *planes_.at(group.band).right_from(x, y));
     for (size_t i = 0; i < totals.size(); ++i)
-      features[probe.outputs[i].plane] = weighted_feature(totals[i], weight);
+      features[group.outputs[i].plane] = weighted_feature(totals[i], weight);
   }
 }
 

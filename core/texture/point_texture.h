@@ -60,9 +60,9 @@ class PointTexture {
  private:
   using Sums = std::array<double, kSumCount>;
 
-  int stride(const Probe& probe, const PairWindow& window) const;
-  void count_pairs(const Probe& probe, size_t direction, int x, int y, SparseCounts& pairs) const;
-  Sums drain_sums(const Probe& probe, Scratch& scratch) const;
+  int stride(const FeatureGroup& group, const PairWindow& window) const;
+  void count_pairs(const FeatureGroup& group, size_t direction, int x, int y, SparseCounts& pairs) const;
+  Sums drain_sums(const FeatureGroup& group, Scratch& scratch) const;
 
   Plan plan_;
   Mode mode_;

@@ -48,16 +48,16 @@ int supported_radius(const std::vector<Sample>& samples) {
   std::vector<double> widths;
   for (const int i : thinned(first_numbers(samples.size()), 500)) {
     const Sample& sample = samples[i];
-    widths.push_back(sample.room > 0 ? sample.room
-                                     : lesser(distance_to_other_class(sample, samples), kAroundAPoint));
+    widths.push_back(sample.width > 0 ? sample.width
+                                      : lesser(distance_to_other_class(sample, samples), kAroundAPoint));
   }
-  std::map<int, std::map<int, double>> areas;  // by class and region
+  std::map<int, std::map<int, double>> areas;  // by class and group
   for (const Sample& sample : samples)
     areas[sample.code][sample.place] = sample.area > 0 ? sample.area : kAroundAPoint * kAroundAPoint;
   std::vector<double> class_areas;
-  for (const auto& [code, regions] : areas) {
-    class_areas.push_back(std::accumulate(regions.begin(), regions.end(), 0.0,
-                                          [](double sum, auto region) { return sum + region.second; }));
+  for (const auto& [code, groups] : areas) {
+    class_areas.push_back(std::accumulate(groups.begin(), groups.end(), 0.0,
+                                          [](double sum, auto group) { return sum + group.second; }));
   }
   const double side = lesser(median(widths), std::sqrt(median(class_areas) / kWindowsPerClass));
   return std::clamp(int((side - 1) / 2), 1, kMaxRadius);

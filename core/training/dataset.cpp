@@ -84,18 +84,17 @@ bool group_by_scene(std::vector<Sample>& samples) {
   for (const Sample& sample : samples) scenes[sample.code].insert(sample.ground().image);
   const bool by_scene =
       std::ranges::all_of(scenes, [](const auto& of_class) { return of_class.second.size() > 1; });
-  for (Sample& sample : samples) sample.region = by_scene ? sample.ground().image : sample.place;
+  for (Sample& sample : samples) sample.group = by_scene ? sample.ground().image : sample.place;
   return by_scene;
 }
 
 std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed) {
-  std::map<uint64_t, std::vector<int>> regions;  // in random order
-  for (int i = 0; i < data.size(); ++i)
-    regions[scramble(scramble(seed) + data.samples[i].region)].push_back(i);
+  std::map<uint64_t, std::vector<int>> groups;  // in random order
+  for (int i = 0; i < data.size(); ++i) groups[scramble(scramble(seed) + data.samples[i].group)].push_back(i);
   std::vector<int> fold_of(data.size());
   std::vector<std::vector<double>> held(folds, std::vector<double>(data.classes()));
   size_t turn = 0;
-  for (const auto& [rank, members] : regions) {
+  for (const auto& [rank, members] : groups) {
     const auto crowding = [&, &members = members](int fold) {
       double sum = 0;
       for (const int i : members) sum += held[fold][data.class_of[i]];

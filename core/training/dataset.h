@@ -39,9 +39,9 @@ std::vector<int> first_numbers(size_t count);
 // At most `count` of `all`, evenly spaced.
 std::vector<int> thinned(const std::vector<int>& all, size_t count);
 
-// Makes whole scenes the regions, if every class occurs in more than one, and else places. Returns which.
+// Makes whole scenes the groups, if every class occurs in more than one, and else places. Returns which.
 bool group_by_scene(std::vector<Sample>& samples);
-// A fold for each sample. No region is split, and each class is spread as evenly as that allows.
+// A fold for each sample. No group is split, and each class is spread as evenly as that allows.
 std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed);
 
 }  // namespace nephos

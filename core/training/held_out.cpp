@@ -51,13 +51,13 @@ HWY_INLINE double sum_over(int first, int end, Term term) {
 float measure(const HeldOut::Layout& from, int query, float* HWY_RESTRICT distances) {
   const ptrdiff_t count = from.data.size(), pitch = count + kLanes;
   const int32_t *image = from.image.data(), *x = from.x.data(), *y = from.y.data(),
-                *region = from.region.data();
-  const int32_t own_image = image[query], own_x = x[query], own_y = y[query], own_region = region[query];
+                *group = from.group.data();
+  const int32_t own_image = image[query], own_x = x[query], own_y = y[query], own_group = group[query];
   const Radius apart = from.apart;
   for (ptrdiff_t j = 0; j < count; ++j) {
     const bool overlaps =
         (image[j] == own_image) & (std::abs(x[j] - own_x) <= apart.x) & (std::abs(y[j] - own_y) <= apart.y);
-    distances[j] = (overlaps | (region[j] == own_region)) ? kExcluded : 0;
+    distances[j] = (overlaps | (group[j] == own_group)) ? kExcluded : 0;
   }
   for (const float* column = from.points.data(); column != from.points.data() + from.points.size();
        column += pitch) {
@@ -134,7 +134,7 @@ HeldOut::HeldOut(const Dataset& data, const Weights& weights, std::vector<double
     layout_.image.push_back(sample.ground().image);
     layout_.x.push_back(sample.ground().x);
     layout_.y.push_back(sample.ground().y);
-    layout_.region.push_back(sample.region);
+    layout_.group.push_back(sample.group);
   }
 }
 
@@ -163,7 +163,7 @@ Quality quality(const Dataset& data, const Weights& weights, const std::vector<i
     found.merit += merit;
     found.recall += winner_of(posteriors) == own ? weight : 0;
     ++found.tested;
-    Quality::Share& share = found.by_region[data.samples[queries[i]].region];
+    Quality::Share& share = found.by_group[data.samples[queries[i]].group];
     share.weight += weight, share.merit += merit;
   }
   return found;
@@ -174,9 +174,9 @@ bool Quality::clearly_beats(const Quality& other, double margin) const {
   constexpr double kErrors = 1.5;
   const double lead = merit - other.merit;
   double variance = 0;
-  for (const auto& [region, share] : by_region) {
-    const auto theirs = other.by_region.find(region);
-    if (theirs != other.by_region.end())
+  for (const auto& [group, share] : by_group) {
+    const auto theirs = other.by_group.find(group);
+    if (theirs != other.by_group.end())
       variance += std::pow(share.merit - theirs->second.merit - share.weight * lead, 2);
   }
   return tested > 0 && other.tested > 0 && lead > margin + kErrors * std::sqrt(variance);

@@ -1,5 +1,5 @@
 // The network's answer for a training sample, from only the patterns that it cannot have leaked into: those
-// of other regions whose windows do not overlap its own.
+// of other groups whose windows do not overlap its own.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +33,7 @@ class HeldOut {
   struct Layout {
     const Dataset& data;
     std::vector<float> points;  // a column for each feature, weighted
-    std::vector<int32_t> image, x, y, region;
+    std::vector<int32_t> image, x, y, group;
     Radius apart;  // centres must differ by more, across or down
     std::vector<double> priors;
   };
@@ -48,9 +48,9 @@ struct Quality {
   struct Share {
     double weight = 0, merit = 0;
   };
-  std::map<int, Share> by_region;  // these add up to 1 and to the merit
+  std::map<int, Share> by_group;  // these add up to 1 and to the merit
 
-  // By `margin`, and by more than chance would give with so few regions: samples of one region err together.
+  // By `margin`, and by more than chance would give with so few groups: samples of one group err together.
   bool clearly_beats(const Quality& other, double margin) const;
 };
 Quality quality(const Dataset& data, const Weights& weights, const std::vector<int>& queries);

@@ -33,7 +33,7 @@ std::string Report::near_chance() const {
   const double chance = 1.0 / classes, recall = assessment.mean_recall().value_or(1);
   if (assessment.tested_classes() < 2 || recall > chance + (1 - chance) / 4) return "";
   int few_places = 0;
-  for (int c = 0; c < classes; ++c) few_places += regions(c) < 3;
+  for (int c = 0; c < classes; ++c) few_places += groups(c) < 3;
   const char* cause =
       2 * few_places > classes ? "most classes are labelled in fewer than three places: label more"
       : !training.selected
@@ -44,10 +44,10 @@ std::string Report::near_chance() const {
               std::setprecision(2), chance, ". Most likely ", cause);
 }
 
-int Report::regions(int c) const {
+int Report::groups(int c) const {
   std::set<int> seen;
   for (const Sample& sample : training.patterns) {
-    if (sample.code == training.model.classes[c].code) seen.insert(sample.region);
+    if (sample.code == training.model.classes[c].code) seen.insert(sample.group);
   }
   return int(seen.size());
 }
@@ -65,7 +65,7 @@ std::string Report::advice(int c) const {
     const MapClass& rival = training.model.classes[std::ranges::max_element(mistakes) - mistakes.begin()];
     return text("It is often taken for ", rival.name, ": label more places of both, or merge them.");
   }
-  return regions(c) < 3 ? "Its figures rest on fewer than three places: label more." : "";
+  return groups(c) < 3 ? "Its figures rest on fewer than three places: label more." : "";
 }
 
 std::vector<double> Report::bandwidths() const {
@@ -111,7 +111,7 @@ std::string to_json(const Report& report) {
     json["classes"].push_back({{"code", each.code},
                                {"name", each.name},
                                {"labelled_pixels", int64_t(report.facts.at(each.code).labelled_pixels)},
-                               {"regions", report.regions(c)},
+                               {"regions", report.groups(c)},
                                {"patterns", model.pnn().pattern_count(c)},
                                {"precision", optional(assessment.precision(c))},
                                {"recall", optional(assessment.recall(c))},

@@ -29,8 +29,8 @@ struct Report {
   std::string headline() const;
   // Why it does little better than chance, or nothing if it does well enough.
   std::string near_chance() const;
-  // The regions that a class's patterns come from.
-  int regions(int c) const;
+  // The groups that a class's patterns come from.
+  int groups(int c) const;
   // Why a class needs more labels, or nothing.
   std::string advice(int c) const;
   // Along each feature with the others fixed, in its standard deviations.

@@ -99,7 +99,7 @@ std::string classes(const Report& report) {
   for (int c = 0; c < int(model.classes.size()); ++c) {
     const MapClass& each = model.classes[c];
     html += text("\n<tr><td>", each.code, R"(<td class="text">)", label(each), "<td>",
-                 int64_t(report.facts.at(each.code).labelled_pixels), "<td>", report.regions(c), "<td>",
+                 int64_t(report.facts.at(each.code).labelled_pixels), "<td>", report.groups(c), "<td>",
                  model.pnn().pattern_count(c), "<td>", decimal(report.training.assessment.precision(c)),
                  "<td>", decimal(report.training.assessment.recall(c)), R"(<td class="text">)",
                  escaped(report.advice(c)));

@@ -11,8 +11,8 @@ namespace nephos {
 namespace {
 
 struct Area {
-  int image, region;
-  float room;
+  int image, group;
+  float width;
   int64_t size = 0;
   std::vector<Run> runs;
 };
@@ -23,7 +23,7 @@ std::vector<int> apportion(const std::vector<Area>& areas, int seats, uint64_t s
   // The random part breaks the ties between points.
   const auto claim = [&](size_t i) {
     return std::pair(
-        std::sqrt(double(areas[i].size)) / (shares[i] + 0.5 + uniform(seed + areas[i].region) / 8), i);
+        std::sqrt(double(areas[i].size)) / (shares[i] + 0.5 + uniform(seed + areas[i].group) / 8), i);
   };
   std::priority_queue<std::pair<double, size_t>> claims;
   for (size_t i = 0; i < areas.size(); ++i) claims.push(claim(i));
@@ -43,8 +43,8 @@ void draw_from(const Area& area, int count, uint64_t seed, std::vector<Sample>& 
     const int64_t first = area.size * i / count, end = area.size * (i + 1) / count;
     const int64_t chosen = first + int64_t(scramble(seed + i) % uint64_t(end - first));
     while (passed + run->length() <= chosen) passed += run++->length();
-    out.push_back({area.image, run->x + int(chosen - passed), run->y, run->code, area.region, area.region,
-                   area.room, area.room > 0 ? float(area.size) : 0});
+    out.push_back({area.image, run->x + int(chosen - passed), run->y, run->code, area.group, area.group,
+                   area.width, area.width > 0 ? float(area.size) : 0});
   }
 }
 
@@ -133,7 +133,7 @@ void merge_twin_places(std::vector<Sample>& samples) {
       parent[root_of(b->first->place, parent)] = root;
     }
   }
-  for (Sample& sample : samples) sample.region = sample.place = root_of(sample.place, parent);
+  for (Sample& sample : samples) sample.group = sample.place = root_of(sample.place, parent);
 }
 
 std::vector<Sample> draw_samples(const std::vector<LabelledPixels>& images, int per_class, uint64_t seed) {
@@ -142,7 +142,7 @@ std::vector<Sample> draw_samples(const std::vector<LabelledPixels>& images, int 
   for (const auto& [code, areas] : areas_by_class(images)) {
     const std::vector<int> shares = apportion(areas, per_class, seed);
     for (size_t i = 0; i < areas.size(); ++i) {
-      draw_from(areas[i], shares[i], scramble(seed ^ areas[i].region), samples);
+      draw_from(areas[i], shares[i], scramble(seed ^ areas[i].group), samples);
     }
   }
   return samples;

@@ -44,9 +44,9 @@ struct ImagePixel {
 struct Sample {
   int image, x, y;
   int code;
-  int place;         // the connected area or the point that it lies in, numbered across the images
-  int region;        // what is held out with it: its place, or its whole scene
-  float room, area;  // the width and the pixels of that area; 0 for a point
+  int place;          // the connected area or the point that it lies in, numbered across the images
+  int group;          // what is held out with it: its place, or its whole scene
+  float width, area;  // the width and the pixels of that area; 0 for a point
   std::optional<ImagePixel> twin = {};  // the same ground in an earlier image that overlaps its own
 
   ImagePixel ground() const { return twin.value_or(ImagePixel{image, x, y}); }

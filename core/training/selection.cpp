@@ -41,8 +41,8 @@ Residual residual_of(const Dataset& data, int f) {
   return residual;
 }
 
-// Under 1, by what the feature would add to the time of classifying: enough to decide between equals.
-double thrift(const Feature& feature, const Dataset& data, const std::vector<int>& chosen) {
+// Slightly below 1 for a slow feature, so that a cheap one wins a tie.
+double cost_factor(const Feature& feature, const Dataset& data, const std::vector<int>& chosen) {
   if (feature.basis() == Basis::kPixel) return 1;
   const bool shares_pairs = std::ranges::any_of(chosen, [&](int f) {
     const Feature& other = data.features[f];
@@ -69,9 +69,9 @@ std::vector<int> shortlist(const Dataset& data) {
       const double total = dot(residuals[f].total, residuals[f].total) / data.size();
       const double within = dot(residuals[f].within, residuals[f].within) / data.size();
       // What is left of a feature nearly equal to the chosen ones is noise.
-      gains[f] = total < 0.004
-                     ? -1
-                     : std::log((total + 0.002) / (within + 0.002)) * thrift(data.features[f], data, chosen);
+      gains[f] = total < 0.004 ? -1
+                               : std::log((total + 0.002) / (within + 0.002)) *
+                                     cost_factor(data.features[f], data, chosen);
     });
     const auto best = std::ranges::max_element(gains);
     if (*best < 0 && !chosen.empty()) break;

@@ -68,14 +68,14 @@ class Trainer {
     return {samples, usable, kept};
   }
 
-  Metric refit(const Dataset& data) const {
+  Metric tune(const Dataset& data) const {
     const std::vector<int> rows = thinned(first_numbers(data.size()), kSearchSamples);
     return tune_metric(data.subset(rows, first_numbers(data.features.size())), options_.sigma, options_.seed);
   }
 
-  Choice fit(const Dataset& data) const {
+  Choice choose(const Dataset& data) const {
     if (options_.features.empty()) return choose_features(data, options_.sigma, options_.seed);
-    return {first_numbers(data.features.size()), refit(data)};
+    return {first_numbers(data.features.size()), tune(data)};
   }
 
   // Each fold's samples are classified with features and bandwidths that were chosen without them.
@@ -89,7 +89,7 @@ class Trainer {
       if (held.empty() || rest.empty()) continue;
       Dataset others = data.subset(rest, first_numbers(data.features.size()));
       group_by_scene(others.samples);
-      const Choice choice = fit(others);
+      const Choice choice = choose(others);
       const Dataset chosen = data.subset(rows, choice.columns).projected(choice.metric.projection);
       held = thinned(held, kAssessedSamples / kFolds);
       const auto answers = HeldOut(chosen, choice.metric.weights, priors(chosen)).answers(held);
@@ -102,7 +102,7 @@ class Trainer {
 
   // Other numbers of levels must be clearly better to be taken.
   int choose_levels(const Dataset& chosen, int usual) const {
-    const auto quality_of = [&](const Dataset& data) { return refit(data).quality(data, data.size()); };
+    const auto quality_of = [&](const Dataset& data) { return tune(data).quality(data, data.size()); };
     int best = usual;
     Quality best_quality = quality_of(chosen);
     for (const int levels : {usual / 2, usual * 2}) {
@@ -187,14 +187,14 @@ Training train(std::vector<Sample> samples, const TrainingOptions& options, cons
         trainer.candidates(balanced_part(samples, kSearchSamples), supported_radius(samples), levels);
     progress(0.3);
     const Dataset chosen =
-        candidates->subset(first_numbers(candidates->size()), trainer.fit(*candidates).columns);
+        candidates->subset(first_numbers(candidates->size()), trainer.choose(*candidates).columns);
     features = chosen.features;
     if (!options.levels && chosen.reach != Radius{}) levels = trainer.choose_levels(chosen, levels);
   }
   progress(0.5);
 
   const Dataset data = trainer.dataset(samples, features, levels, PointTexture::Mode::kExact);
-  const Metric metric = trainer.refit(data);
+  const Metric metric = trainer.tune(data);
   progress(0.7);
   result.curve = bandwidth_curve(data, metric);
   const double factor = options.sigma ? 1 : best_factor(result.curve);

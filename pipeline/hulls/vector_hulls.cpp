@@ -2,7 +2,7 @@
 
 #include "core/cpu_backend.h"
 #include "core/hull/gift_wrap.h"
-#include "core/hull/sieve.h"
+#include "core/hull/interior_filter.h"
 #include "geo/gdal_support.h"
 #include "geo/place/map_scale.h"
 #include "geo/vector/feature_reader.h"
@@ -117,8 +117,8 @@ PointGroups hulls_on(Device device, const PointGroups& groups, const Log& log) {
   // Large sets are sieved, and small groups wrapped, faster than they could be uploaded. Only the sizes
   // between cost a core more than that.
   const size_t points = groups.points.size();
-  const bool between =
-      points > WrappedGroups::kMaxPoints * groups.size() && points < Sieve::kLeastPoints * groups.size();
+  const bool between = points > WrappedGroups::kMaxPoints * groups.size() &&
+                       points < InteriorFilter::kLeastPoints * groups.size();
   const double core_seconds = between ? 25e-9 * double(points) : 0, transfer_seconds = 14e-9 * double(points);
   PointGroups hulls;
   on_device(

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from skimage.feature import graycomatrix, graycoprops
-from support import TRANSFORM, info, read, refusal, run, three_textures, write
+from support import needs_otb, TRANSFORM, info, read, refusal, run, three_textures, write
 
 BYTES = ("-range.min", 0, "-range.max", 256)
 
@@ -182,14 +182,20 @@ def test_extended_names_choose_bands_and_the_no_data_value(scene):
     assert info("out.tif")["bands"][0]["noDataValue"] == -9
 
 
-def test_other_formats_and_saved_parameters(scene):
+@needs_otb
+def test_saved_parameters(scene):
     expected = features(scene, "-radius", 3, "-range.min", 0.1234567891, "-outxml", "saved.xml")
     Path("out.tif").unlink()
     run("TextureFeatures", "-inxml", "saved.xml")
     assert same(read("out.tif"), expected)
     run("TextureFeatures", "-inxml", "saved.xml", "-out", "other.img")
-    assert info("other.img")["driverShortName"] == "HFA"
     assert same(read("other.img"), expected)
+
+
+def test_the_extension_chooses_the_format(scene):
+    run("TextureFeatures", "-in", scene, "-out", "other.img")
+    assert info("other.img")["driverShortName"] == "HFA"
+    assert same(read("other.img"), features(scene))
 
 
 def test_progress_comes_through_a_pipe_unless_switched_off():

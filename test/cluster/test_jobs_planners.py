@@ -17,7 +17,7 @@ from jobs_support import (
 )
 from nephos_jobs import Description, Step
 from osgeo import gdal
-from support import BIN, ROOT, load, run, three_textures, write
+from support import needs_otb, BIN, ROOT, load, run, three_textures, write
 
 
 def in_tiles(client, application, scene, *parameters):
@@ -84,6 +84,7 @@ def test_a_mosaics_ranges_are_found_once_for_all_its_tiles(client, given):
     assert in_tiles(client, "TextureFeatures", "mosaic.tif", *parameters).tasks[0].skipped
 
 
+@needs_otb
 def test_tiles_cover_an_output_that_is_larger_than_its_input(client):
     write("small.tif", three_textures(rows=30)[:, :100])
     twice = ["-transform.type.id.scalex", "2", "-transform.type.id.scaley", "2", "-interpolator", "nn"]

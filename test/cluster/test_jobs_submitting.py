@@ -25,7 +25,7 @@ from nephos_jobs.cli import main
 from nephos_jobs.planning.application import find_application
 from nephos_jobs.records.history import History, Sample
 from osgeo import gdal, ogr
-from support import ROOT, read, run, three_textures, write
+from support import needs_otb, ROOT, read, run, three_textures, write
 
 MODEL = ["-model", "model.json"]
 SAMPLES = Path(__file__).parent / "samples"
@@ -269,6 +269,7 @@ def test_a_chain_keeps_only_the_outputs_that_are_named(client):
     assert hulls("out/a.gpkg") == hulls("direct.gpkg") != []
 
 
+@needs_otb
 def test_a_stock_application_runs(client):
     step = Step("BandMath", ["-exp", "-im1b1 * 2", "-out", "{out}.tif", "int16"])
     finish(client, client.submit(Description([step], ["scenes/a.tif"], "out")))
@@ -340,7 +341,7 @@ PLAIN = "ClassifyPNN --inputs scenes/a.tif --out-dir maps"
         (f"{PLAIN} --time-limit 30", "like 90s, 30m or 2h"),
         (f"{PLAIN} --memory lots", "like 500M or 4G"),
         (f"{PLAIN} --priority 101", "from -100 to 100"),
-        ("Smoothing --inputs scenes --out-dir maps --ranks 2", "run under MPI"),
+        ("StackBands --inputs scenes --out-dir maps --ranks 2", "run under MPI"),
     ],
 )
 def test_a_mistake_is_refused_in_one_line(client, capsys, words, cause):

@@ -65,6 +65,13 @@ TEST(Texture, GivesTheValuesOfTheTextbookExample) {
               testing::Pointwise(testing::FloatEq(), {84.F / 576, 14.F / 24, 6.F / 24}));
 }
 
+TEST(Texture, ReadsPixelsThatItBorrows) {
+  const std::array<int16_t, 3> callers{-7, 0, 9};
+  TextureCase example{{{0, 0, 3, 1}, {}}, {{Feature::pixel(1)}, 4, {}}, {0, 0, 3, 1, 1}};
+  example.block.bands[1].borrowed = std::span<const int16_t>(callers);
+  EXPECT_THAT(extract_on_cpu(example), testing::ElementsAre(-7, 0, 9));
+}
+
 TEST(Texture, GivesTheFlatValuesThatTheTableStates) {
   TextureCase flat{{{0, 0, 5, 5}, {}}, {parse_features({"all"}), 8, {{1, {0, 8}}}}, {2, 2, 1, 1, 1}};
   flat.block.bands[1].stored = std::vector<uint8_t>(25, 3);

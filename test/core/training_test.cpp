@@ -18,15 +18,15 @@ std::vector<Run> box(int x, int y, int cols, int rows, int code) {
   return runs;
 }
 
-// Two classes in `regions` far-apart regions each. value(class, region, feature) gives a sample's features.
+// Two classes in `groups` far-apart groups each. value(class, group, feature) gives a sample's features.
 template <class Value>
-Dataset made_up(int regions, int features, Value value) {
+Dataset made_up(int groups, int features, Value value) {
   std::vector<Sample> samples;
   std::vector<float> table;
-  for (int region = 0; region < 2 * regions; ++region) {
+  for (int group = 0; group < 2 * groups; ++group) {
     for (int i = 0; i < 30; ++i) {
-      samples.push_back({0, 1000 * region + i, 0, region / regions, region, region, 30, 900});
-      for (int f = 0; f < features; ++f) table.push_back(float(value(region / regions, region, f)));
+      samples.push_back({0, 1000 * group + i, 0, group / groups, group, group, 30, 900});
+      for (int f = 0; f < features; ++f) table.push_back(float(value(group / groups, group, f)));
     }
   }
   return {samples, std::vector<Feature>(features), table};
@@ -62,8 +62,8 @@ TEST(Folds, SplitNoRegionAndSpreadEachClass) {
 }
 
 TEST(HeldOut, UsesNeitherTheOwnRegionNorOverlappingWindows) {
-  const auto at = [](int image, int x, int y, int code, int region) {
-    return Sample{image, x, y, code, region, region, 0, 0};
+  const auto at = [](int image, int x, int y, int code, int group) {
+    return Sample{image, x, y, code, group, group, 0, 0};
   };
   const std::vector samples{at(0, 0, 0, 1, 0), at(0, 500, 0, 1, 0), at(0, 20, 20, 1, 1), at(1, 0, 0, 1, 2),
                             at(0, 21, 0, 2, 3)};
@@ -105,7 +105,7 @@ TEST(Selection, FindsTheOneUsefulFeatureAmongNoise) {
   EXPECT_LE(choice.columns.size(), 3U);
 }
 
-// Features that differ between regions and know nothing of the classes: among hundreds, some separate them by
+// Features that differ between groups and know nothing of the classes: among hundreds, some separate them by
 // chance.
 TEST(Training, IsNotFlatteredByItsOwnSelection) {
   std::vector<Sample> samples;
@@ -116,7 +116,7 @@ TEST(Training, IsNotFlatteredByItsOwnSelection) {
     for (const Sample& sample : some) {
       for (const Feature& feature : recipe.features) {
         const uint64_t key = std::hash<std::string>()(feature.name());
-        table.push_back(float(uniform(scramble(key) + sample.region) + 0.1 * uniform(key + sample.x)));
+        table.push_back(float(uniform(scramble(key) + sample.group) + 0.1 * uniform(key + sample.x)));
       }
     }
     return table;

@@ -1,4 +1,4 @@
-// Pixels are ordered so that neighbours in the order are alike. The patterns are narrowed down for a region
+// Pixels are ordered so that neighbours in the order are alike. The patterns are narrowed down for a batch
 // of that order, then for a group, and the classes compete for each leaf. Pixels that the bounds leave in
 // doubt are evaluated against every pattern, and those still in doubt in double precision.
 #include "core/pnn/cpu/search.h"
@@ -13,7 +13,7 @@
 #define HWY_TARGET_INCLUDE "core/pnn/cpu/search.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/pnn/cpu/contest-inl.h"
+#include "core/pnn/cpu/leaf-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nephos::cpu::HWY_NAMESPACE {
@@ -21,7 +21,7 @@ namespace nephos::cpu::HWY_NAMESPACE {
 class Search {
  public:
   Search(const PatternTables& tables, const SearchJob& job, SearchScratch& scratch)
-      : contest_(tables, tables.network.needs_posteriors(job.out), scratch),
+      : evaluator_(tables, tables.network.needs_posteriors(job.out), scratch),
         tables_(tables),
         network_(tables.network),
         job_(job),
@@ -30,12 +30,12 @@ class Search {
         ordering_(job.features, network_.gain, kWidth),
         features_(network_.dimensions),
         box_(size_t(2) * network_.dimensions) {
-    const size_t leaves = kRegion / kWidth + 1;
+    const size_t leaves = kBatch / kWidth + 1;
     scratch.queries.resize(leaves * (network_.dimensions + 1));
     scratch.boxes.resize(leaves * box_.size());
     scratch.gaps.resize(network_.patterns + 2 * Shortlist::kBlock);
     scratch.chosen.resize(scratch.gaps.size());
-    scratch.distances.resize(Contest::kRun + kTogether);
+    scratch.distances.resize(LeafEvaluator::kRun + kTogether);
     scratch.densities.resize(network_.classes);
   }
 
@@ -43,7 +43,7 @@ class Search {
     clear_probabilities();
     const std::span<uint32_t> pixels = ordinary_pixels();
     if (job_.prune) {
-      for (const auto region : ordering_.cut(pixels, kRegion)) search_or_rest(region);
+      for (const auto batch : ordering_.cut(pixels, kBatch)) search_if_pruning_pays(batch);
     } else {
       evaluate_everything(pixels, Precision::kFast);
     }
@@ -53,7 +53,7 @@ class Search {
   }
 
  private:
-  static constexpr size_t kRegion = 2048, kGroup = 384;  // pixels, at most
+  static constexpr size_t kBatch = 2048, kGroup = 384;  // pixels, at most
 
   // The pixels that can take the float32 path. The others, no-data among them, are dealt with here.
   std::span<uint32_t> ordinary_pixels() {
@@ -63,9 +63,10 @@ class Search {
     for (int d = 0; d < network_.dimensions; ++d) {
       const float* plane = job_.features.row(d, 0);
       const double centre = network_.centre[d], gain = network_.gain[d];
-      const float tame = network_.tame;
+      const float max_coordinate = network_.max_coordinate;
 #pragma omp simd
-      for (size_t i = 0; i < area; ++i) pixels[i] &= std::abs(kernel_units(plane[i], centre, gain)) < tame;
+      for (size_t i = 0; i < area; ++i)
+        pixels[i] &= std::abs(kernel_units(plane[i], centre, gain)) < max_coordinate;
     }
     size_t count = 0;
     for (uint32_t i = 0; i < area; ++i) pixels[i] ? void(pixels[count++] = i) : classify_exactly(i);
@@ -73,44 +74,44 @@ class Search {
   }
 
   // Where pruning saves less than it costs, it is tried only now and then.
-  void search_or_rest(std::span<uint32_t> region) {
-    if (scratch_.regions_to_rest > 0) {
-      --scratch_.regions_to_rest;
-      return evaluate_everything(region, Precision::kFast);
+  void search_if_pruning_pays(std::span<uint32_t> batch) {
+    if (scratch_.unpruned_batches > 0) {
+      --scratch_.unpruned_batches;
+      return evaluate_everything(batch, Precision::kFast);
     }
-    const size_t before = contest_.evaluated();
-    search_region(region);
-    const size_t all = divide_up<size_t>(region.size(), kWidth) * network_.patterns;
-    if (contest_.evaluated() - before > all * 3 / 4) scratch_.regions_to_rest = 7;
+    const size_t before = evaluator_.evaluated();
+    search_batch(batch);
+    const size_t all = divide_up<size_t>(batch.size(), kWidth) * network_.patterns;
+    if (evaluator_.evaluated() - before > all * 3 / 4) scratch_.unpruned_batches = 7;
   }
 
-  void search_region(std::span<uint32_t> region) {
-    const auto groups = ordering_.cut(region, kGroup);
+  void search_batch(std::span<uint32_t> batch) {
+    const auto groups = ordering_.cut(batch, kGroup);
     for (const auto group : groups) ordering_.sort(group);
-    const size_t leaves = divide_up<size_t>(region.size(), kWidth);
+    const size_t leaves = divide_up<size_t>(batch.size(), kWidth);
     for (size_t leaf = 0; leaf < leaves; ++leaf) {
-      const Points points = gather(leaf_pixels(region, leaf), leaf);
+      const Points points = gather(leaf_pixels(batch, leaf), leaf);
       for (ptrdiff_t d = 0; d < network_.dimensions; ++d) {
         leaf_box(leaf)[2 * d] = smallest(points.coordinates[d]);
         leaf_box(leaf)[2 * d + 1] = largest(points.coordinates[d]);
       }
     }
 
-    auto& [for_region, for_group] = scratch_.shortlists;
-    narrow_to(0, leaves, tables_.every_pattern, contest_.margins().region, for_region);
+    auto& [for_batch, for_group] = scratch_.shortlists;
+    narrow_to(0, leaves, tables_.every_pattern, evaluator_.margins().batch, for_batch);
     for (const auto group : groups) {
-      const size_t first = (group.data() - region.data()) / kWidth,
+      const size_t first = (group.data() - batch.data()) / kWidth,
                    end = first + divide_up<size_t>(group.size(), kWidth);
-      narrow_to(first, end, for_region, contest_.margins().group, for_group);
+      narrow_to(first, end, for_batch, evaluator_.margins().group, for_group);
       for (size_t leaf = first; leaf < end; ++leaf) {
         for (const Shortlist* list :
-             std::array<const Shortlist*, 3>{&for_group, &for_region, &tables_.every_pattern}) {
-          contest_.start(leaf_points(leaf), Precision::kFast);
-          if (contest_.evaluate_what_matters(*list, leaf_box(leaf))) break;
+             std::array<const Shortlist*, 3>{&for_group, &for_batch, &tables_.every_pattern}) {
+          evaluator_.start(leaf_points(leaf), Precision::kFast);
+          if (evaluator_.evaluate_what_matters(*list, leaf_box(leaf))) break;
         }
         // One outlier must not lengthen the shortlists of many groups.
-        expected_ += greater(contest_.lowest_best() - expected_, -8 - std::abs(expected_) / 4) / 4;
-        conclude(leaf_pixels(region, leaf));
+        expected_ += greater(evaluator_.lowest_best() - expected_, -8 - std::abs(expected_) / 4) / 4;
+        conclude(leaf_pixels(batch, leaf));
       }
     }
   }
@@ -129,15 +130,15 @@ class Search {
 
   void evaluate_everything(std::span<const uint32_t> pixels, Precision precision) {
     for (size_t leaf = 0; leaf * kWidth < pixels.size(); ++leaf) {
-      contest_.start(gather(leaf_pixels(pixels, leaf), 0), precision);
-      contest_.evaluate_everything(tables_.every_pattern);
+      evaluator_.start(gather(leaf_pixels(pixels, leaf), 0), precision);
+      evaluator_.evaluate_everything(tables_.every_pattern);
       conclude(leaf_pixels(pixels, leaf));
     }
   }
 
-  // Writes the results that the contest has proven, and keeps the other pixels for later.
+  // Writes the results that the evaluator has proven, and keeps the other pixels for later.
   void conclude(std::span<const uint32_t> pixels) {
-    const Contest::Result result = contest_.result();
+    const LeafEvaluator::Result result = evaluator_.result();
     const NetworkOutput& out = job_.out;
     for (size_t i = 0; i < pixels.size(); ++i) {
       if (result.verdicts[i] == bounds::kInDoubt) {
@@ -150,10 +151,10 @@ class Search {
       if (out.confidence) out.confidence[at] = result.best.at[i] / result.total.at[i];
       if (out.tallies) out.tallies[at] = result.tally(i);
       if (!out.probabilities) continue;
-      for (const Contest::Entrant& entrant : contest_.entrants()) {
-        if (!entrant.density) continue;
-        out.probabilities[entrant.segment.class_index * job_.out_rect.area() + at] =
-            entrant.density->at[i] / result.total.at[i];
+      for (const LeafEvaluator::Candidate& candidate : evaluator_.candidates()) {
+        if (!candidate.density) continue;
+        out.probabilities[candidate.segment.class_index * job_.out_rect.area() + at] =
+            candidate.density->at[i] / result.total.at[i];
       }
     }
   }
@@ -200,7 +201,7 @@ class Search {
   }
   std::span<float> leaf_box(size_t leaf) const { return {&scratch_.boxes[leaf * box_.size()], box_.size()}; }
 
-  Contest contest_;
+  LeafEvaluator evaluator_;
   const PatternTables& tables_;
   const Network& network_;
   const SearchJob& job_;

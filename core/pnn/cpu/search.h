@@ -59,7 +59,7 @@ struct SearchScratch {
   std::vector<Lanes> queries, distances, densities;
   std::vector<float> boxes, gaps;
   std::array<Shortlist, 2> shortlists;
-  int regions_to_rest = 0;
+  int unpruned_batches = 0;
 };
 
 void search(const PatternTables& tables, const SearchJob& job, SearchScratch& scratch);

@@ -13,8 +13,10 @@ void Texture::load(const Block& block, const Grid& grid) {
   for (const int band : recipe.textured_bands()) {
     LevelPlane& plane = planes_[band];
     plane.fill(block, band, recipe.ranges.at(band), recipe.levels, grid.extent().padded(recipe.reach()));
-    const auto slides_histogram = [band](const Probe& p) { return p.band == band && !p.histograms.empty(); };
-    if (std::ranges::any_of(plan_.probes, slides_histogram)) plane.transpose();
+    const auto slides_histogram = [band](const FeatureGroup& p) {
+      return p.band == band && !p.histograms.empty();
+    };
+    if (std::ranges::any_of(plan_.groups, slides_histogram)) plane.transpose();
   }
 }
 
@@ -35,7 +37,7 @@ std::vector<Rect> Texture::tiles(int threads, size_t max_samples) const {
 
 void Texture::extract(const Rect& tile, Planes out, TextureScratch& scratch) const {
   const Grid grid = grid_.part(tile);
-  for (const Probe& probe : plan_.probes) run(probe, grid, out, scratch);
+  for (const FeatureGroup& group : plan_.groups) run(group, grid, out, scratch);
   for (const Plan::Pixel& pixel : plan_.pixels) {
     block_->visit(pixel.band, [&](const auto view) {
       for (int y = 0; y < grid.rows; ++y) {
@@ -48,12 +50,12 @@ void Texture::extract(const Rect& tile, Planes out, TextureScratch& scratch) con
   }
 }
 
-void Texture::run(const Probe& probe, const Grid& grid, Planes out, TextureScratch& scratch) const {
-  const LevelPlane& plane = planes_.at(probe.band);
-  const int levels = plan_.recipe.levels, directions = int(probe.directions.size());
-  const size_t outputs = probe.outputs.size();
+void Texture::run(const FeatureGroup& group, const Grid& grid, Planes out, TextureScratch& scratch) const {
+  const LevelPlane& plane = planes_.at(group.band);
+  const int levels = plan_.recipe.levels, directions = int(group.directions.size());
+  const size_t outputs = group.outputs.size();
   if (directions == 0) {
-    for (const Probe::Output& output : probe.outputs) {
+    for (const FeatureGroup::Output& output : group.outputs) {
       for (int y = 0; y < grid.rows; ++y) std::fill_n(out.row(output.plane, y), grid.cols, NAN);
     }
     return;
@@ -86,17 +88,17 @@ void Texture::run(const Probe& probe, const Grid& grid, Planes out, TextureScrat
     if (last)
       weigh_directions(weights, plane.right_from(grid.x, grid.y + y * grid.step), grid.step, grid.cols);
     for (size_t i = 0; i < outputs; ++i) {
-      const double* total = add(probe.outputs[i].formula, i + 1);
-      if (last) store_features(total, weights, grid.cols, out.row(probe.outputs[i].plane, y));
+      const double* total = add(group.outputs[i].formula, i + 1);
+      if (last) store_features(total, weights, grid.cols, out.row(group.outputs[i].plane, y));
     }
   };
 
   for (int d = 0; d < directions; ++d)
-    scratch.boxes[d].start(plane, levels, probe.directions[d], probe.needs, grid);
+    scratch.boxes[d].start(plane, levels, group.directions[d], group.needs, grid);
   for (const Rect& band : Rect{0, 0, grid.cols, grid.rows}.tiles(grid.cols, kBandRows)) {
     for (int d = 0; d < directions; ++d) {
-      for (const HistogramSums& sums : probe.histograms) {
-        slide_histogram({plan_, plane, probe.directions[d], sums, grid.part(band)}, scratch.histograms,
+      for (const HistogramSums& sums : group.histograms) {
+        slide_histogram({plan_, plane, group.directions[d], sums, grid.part(band)}, scratch.histograms,
                         histogram_sums);
       }
       for (int y = band.y; y < band.bottom(); ++y) add_row(d, y);

@@ -31,7 +31,7 @@ class Texture {
   void extract(const Rect& tile, Planes out, TextureScratch& scratch) const;
 
  private:
-  void run(const Probe& probe, const Grid& grid, Planes out, TextureScratch& scratch) const;
+  void run(const FeatureGroup& group, const Grid& grid, Planes out, TextureScratch& scratch) const;
 
   Plan plan_;
   const Block* block_ = nullptr;

@@ -10,7 +10,7 @@
 namespace nephos {
 
 // In host or device memory.
-struct SieveView {
+struct InteriorFilterView {
   struct alignas(16) Slab {
     double low, high;  // of y; the first and last slab are empty
     NEPHOS_INLINE bool holds(double y) const { return (y > low) & (y < high); }
@@ -24,11 +24,11 @@ struct SieveView {
   NEPHOS_INLINE bool discards(Point point) const { return slabs[slab_of(point.x)].holds(point.y); }
 };
 
-class Sieve {
+class InteriorFilter {
  public:
   static constexpr size_t kLeastPoints = 600;
 
-  // 0 where a sieve would not pay.
+  // 0 where a filter would not pay.
   static size_t sample_size(size_t points) {
     return points < kLeastPoints ? 0 : size_t(3 * std::sqrt(double(points)));
   }
@@ -38,21 +38,21 @@ class Sieve {
     return i * stretch + ((scramble(i) >> 32) * stretch >> 32);
   }
 
-  Sieve(std::span<const Point> sample, size_t points);
+  InteriorFilter(std::span<const Point> sample, size_t points);
 
   // Whether it would discard half the sample.
   bool useful() const { return useful_; }
   // Whether half of it is on its hull, as on a circle.
   bool sample_is_convex() const { return sample_is_convex_; }
-  std::span<const SieveView::Slab> slabs() const { return slabs_; }
-  SieveView view(const SieveView::Slab* slabs) const {
+  std::span<const InteriorFilterView::Slab> slabs() const { return slabs_; }
+  InteriorFilterView view(const InteriorFilterView::Slab* slabs) const {
     return {origin_, scale_, double(slabs_.size() - 1), slabs};
   }
   std::vector<Point> survivors(std::span<const Point> points) const;
 
  private:
   double origin_ = 0, scale_ = 0;
-  std::vector<SieveView::Slab> slabs_;
+  std::vector<InteriorFilterView::Slab> slabs_;
   bool useful_ = false, sample_is_convex_ = false;
 };
 

@@ -1,4 +1,4 @@
-#include "core/hull/sieve.h"
+#include "core/hull/interior_filter.h"
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@ double floor_at(const std::vector<Point>& chain, double x, size_t& edge) {
 
 }  // namespace
 
-Sieve::Sieve(std::span<const Point> sample, size_t points) {
+InteriorFilter::InteriorFilter(std::span<const Point> sample, size_t points) {
   Chains hull;
   QuickHull().run(sample, hull);
   sample_is_convex_ = 2 * (hull.lower.size() + hull.upper.size()) > sample.size();
@@ -29,7 +29,7 @@ Sieve::Sieve(std::span<const Point> sample, size_t points) {
   scale_ = 1 / width;
   if (!std::isnormal(scale_) || !std::isfinite(origin_)) return;
   slabs_.assign(count, {INFINITY, -INFINITY});
-  const SieveView sieve = view(slabs_.data());
+  const InteriorFilterView filter = view(slabs_.data());
 
   // By convexity a rectangle is inside the hull if its corners are. Its sides lie just outside the slab.
   const auto side = [&](int slab, double beyond) { return origin_ + (slab + beyond) * width; };
@@ -42,10 +42,10 @@ Sieve::Sieve(std::span<const Point> sample, size_t points) {
                                      floor_at(hull.upper, -side(mirrored, -0.01), edges[3]));
   }
   for (int slab = 1; slab < count - 1; ++slab) {
-    if (sieve.slab_of(side(slab, -0.01)) >= slab || sieve.slab_of(side(slab, 1.01)) <= slab)
+    if (filter.slab_of(side(slab, -0.01)) >= slab || filter.slab_of(side(slab, 1.01)) <= slab)
       slabs_[slab].low = INFINITY;
   }
-  useful_ = 2 * size_t(std::ranges::count_if(sample, [&](Point point) { return sieve.discards(point); })) >
+  useful_ = 2 * size_t(std::ranges::count_if(sample, [&](Point point) { return filter.discards(point); })) >
             sample.size();
 }
 

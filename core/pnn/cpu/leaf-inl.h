@@ -1,10 +1,10 @@
 // The classes compete for one leaf's pixels. Each is evaluated from its nearest patterns outwards, only until
 // the rest of them cannot change the result. Compiled once for each target.
-#if defined(NEPHOS_PNN_CONTEST_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef NEPHOS_PNN_CONTEST_INL
-#undef NEPHOS_PNN_CONTEST_INL
+#if defined(NEPHOS_PNN_LEAF_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef NEPHOS_PNN_LEAF_INL
+#undef NEPHOS_PNN_LEAF_INL
 #else
-#define NEPHOS_PNN_CONTEST_INL
+#define NEPHOS_PNN_LEAF_INL
 #endif
 
 #include <algorithm>
@@ -17,21 +17,21 @@ namespace nephos::cpu::HWY_NAMESPACE {
 // In bits below the lowest winning score, as measured best on real scenes. They only trade one cost for
 // another, since whatever is left out is bounded.
 struct Margins {
-  float region, group;          // of the shortlists
+  float batch, group;           // of the shortlists
   float unlisted;               // what a leaf accepts to be missing from its shortlist
   std::array<float, 4> rounds;  // of evaluation; most pixels are decided after the first
 
   static Margins of(bool posteriors, bounds::Shape shape) {
     Margins margins = posteriors ? Margins{25, 20, 9, {16, 18, 21, 26}} : Margins{18, 12, 2, {6, 9, 12, 16}};
-    margins.region += shape.crowding(), margins.group += shape.crowding();
+    margins.batch += shape.crowding(), margins.group += shape.crowding();
     for (float& round : margins.rounds) round += shape.crowding();
     return margins;
   }
 };
 
-class Contest {
+class LeafEvaluator {
  public:
-  struct Entrant {
+  struct Candidate {
     Shortlist::Segment segment;
     float done;      // its patterns with a smaller gap are evaluated
     float rest;      // a bound on the score of the others
@@ -40,7 +40,7 @@ class Contest {
 
   struct Result {
     Lanes winner;                                    // a class index
-    Lanes best, total, rival, dropped, unit, error;  // as in a Tally, in the unit of Entrant::density
+    Lanes best, total, rival, dropped, unit, error;  // as in a Tally, in the unit of Candidate::density
     std::array<bounds::Verdict, kWidth> verdicts;
 
     HWY_INLINE bounds::Tally tally(size_t i) const {
@@ -48,7 +48,7 @@ class Contest {
     }
   };
 
-  Contest(const PatternTables& tables, bool posteriors, SearchScratch& scratch)
+  LeafEvaluator(const PatternTables& tables, bool posteriors, SearchScratch& scratch)
       : tables_(tables),
         network_(tables.network),
         posteriors_(posteriors),
@@ -67,15 +67,15 @@ class Contest {
     offset_ = cheap ? points.squared_length() : filled(0);
     shift_ = filled(bounds::kLargestShift);
     best_ = filled(0);
-    entrants_.clear();
+    candidates_.clear();
     evaluated_classes_ = 0;
   }
 
   void evaluate_everything(const Shortlist& list) {
     dropped_ = list.dropped;
     for (const auto& segment : list.segments) {
-      entrants_.push_back({segment, Gaps::kFar, bounds::kNothing, nullptr});
-      evaluate(entrants_.back(), {&list.patterns[segment.first], &list.patterns[segment.end]});
+      candidates_.push_back({segment, Gaps::kFar, bounds::kNothing, nullptr});
+      evaluate(candidates_.back(), {&list.patterns[segment.first], &list.patterns[segment.end]});
     }
   }
 
@@ -86,24 +86,27 @@ class Contest {
     for (const auto& segment : list.segments) {
       const float nearest = gaps.smallest(segment), bias = network_.bias[segment.class_index];
       const float count = bounds::log2_above(float(segment.end - segment.first));
-      entrants_.push_back({segment, nearest, count - nearest - bias, nullptr});
+      candidates_.push_back({segment, nearest, count - nearest - bias, nullptr});
     }
-    std::ranges::sort(entrants_, std::greater(), &Entrant::rest);
+    std::ranges::sort(candidates_, std::greater(), &Candidate::rest);
 
     for (size_t round = 0; round < margins_.rounds.size(); ++round) {
       // Together, the classes may leave out less than a thousandth of the density.
-      const float tolerated = !posteriors_ ? INFINITY : round == 0 ? 6e-4F / float(entrants_.size()) : 1e-4F;
+      const float tolerated = !posteriors_ ? INFINITY
+                              : round == 0 ? 6e-4F / float(candidates_.size())
+                                           : 1e-4F;
       bool extended = false;
-      for (Entrant& entrant : entrants_) {
-        if (evaluated_classes_ > 0 && !matters(entrant, tolerated)) continue;
+      for (Candidate& candidate : candidates_) {
+        if (evaluated_classes_ > 0 && !matters(candidate, tolerated)) continue;
         if (round == 0) {
           // Most classes were dismissed by their nearest pattern alone; the others are worth a closer bound.
-          entrant.rest =
-              gaps.score_from(entrant.segment, entrant.done) - network_.bias[entrant.segment.class_index];
-          if (evaluated_classes_ > 0 && !matters(entrant, tolerated)) continue;
+          candidate.rest = gaps.score_from(candidate.segment, candidate.done) -
+                           network_.bias[candidate.segment.class_index];
+          if (evaluated_classes_ > 0 && !matters(candidate, tolerated)) continue;
         }
-        const float level = evaluated_classes_ > 0 ? lowest_best() : entrant.rest - 2;
-        extend(entrant, gaps, margins_.rounds[round] - level - network_.bias[entrant.segment.class_index]);
+        const float level = evaluated_classes_ > 0 ? lowest_best() : candidate.rest - 2;
+        extend(candidate, gaps,
+               margins_.rounds[round] - level - network_.bias[candidate.segment.class_index]);
         extended = true;
       }
       if (dropped_ > lowest_best() - margins_.unlisted) return false;
@@ -124,7 +127,7 @@ class Contest {
   const Margins& margins() const { return margins_; }
   // Patterns, over all the leaves so far.
   size_t evaluated() const { return evaluated_; }
-  std::span<const Entrant> entrants() const { return entrants_; }
+  std::span<const Candidate> candidates() const { return candidates_; }
 
   Result result() const {
     Result result;  // NOLINT(*-member-init): filled below
@@ -132,11 +135,11 @@ class Contest {
     for (int v = 0; v < kVectors; ++v) {
       const Vector best = load(best_, v), unlisted = density_bound(dropped_, v);
       Vector winner = all(-1), strongest = all(0), total = all(0), rest = unlisted;
-      for (const Entrant& entrant : entrants_) {
-        const Vector density = entrant.density ? load(*entrant.density, v) : all(0),
-                     more = density_bound(entrant.rest, v);
+      for (const Candidate& candidate : candidates_) {
+        const Vector density = candidate.density ? load(*candidate.density, v) : all(0),
+                     more = density_bound(candidate.rest, v);
         const auto wins = hn::And(density == best, winner < all(0));
-        winner = hn::IfThenElse(wins, all(float(entrant.segment.class_index)), winner);
+        winner = hn::IfThenElse(wins, all(float(candidate.segment.class_index)), winner);
         strongest = hn::Max(strongest, hn::IfThenZeroElse(wins, density + more));
         total = total + density;
         rest = rest + more;
@@ -170,41 +173,41 @@ class Contest {
   }
 
   // Whether the patterns not yet evaluated could change a pixel's winner, or add more than `tolerated` to it.
-  HWY_INLINE bool matters(const Entrant& entrant, float tolerated) const {
-    if (entrant.rest <= bounds::kNothing) return false;
+  HWY_INLINE bool matters(const Candidate& candidate, float tolerated) const {
+    if (candidate.rest <= bounds::kNothing) return false;
     const Vector share = all(tolerated);
     bool any = false;
     for (int v = 0; v < kVectors; ++v) {
-      const Vector best = load(best_, v), density = entrant.density ? load(*entrant.density, v) : all(0);
-      const Vector rest = density_bound(entrant.rest, v);
+      const Vector best = load(best_, v), density = candidate.density ? load(*candidate.density, v) : all(0);
+      const Vector rest = density_bound(candidate.rest, v);
       const auto could_win = hn::And(density<best, density + rest> best * all(0.99F));
       any |= !hn::AllFalse(Tag(), hn::Or(could_win, rest > best * share));
     }
     return any;
   }
 
-  void extend(Entrant& entrant, const Gaps& gaps, float cut) {
-    cut = lesser(greater(cut, entrant.done * 1.001F + 1), Gaps::kFar);
-    const size_t count = gaps.copy(entrant.segment, entrant.done, cut, scratch_.chosen.data());
-    entrant.done = cut;
-    entrant.rest = gaps.score_from(entrant.segment, cut) - network_.bias[entrant.segment.class_index];
-    evaluate(entrant, {scratch_.chosen.data(), count});
+  void extend(Candidate& candidate, const Gaps& gaps, float cut) {
+    cut = lesser(greater(cut, candidate.done * 1.001F + 1), Gaps::kFar);
+    const size_t count = gaps.copy(candidate.segment, candidate.done, cut, scratch_.chosen.data());
+    candidate.done = cut;
+    candidate.rest = gaps.score_from(candidate.segment, cut) - network_.bias[candidate.segment.class_index];
+    evaluate(candidate, {scratch_.chosen.data(), count});
   }
 
-  void evaluate(Entrant& entrant, std::span<const uint32_t> patterns) {
+  void evaluate(Candidate& candidate, std::span<const uint32_t> patterns) {
     evaluated_ += patterns.size();
-    if (!entrant.density) {
-      entrant.density = &scratch_.densities[evaluated_classes_++];
-      *entrant.density = filled(0);
+    if (!candidate.density) {
+      candidate.density = &scratch_.densities[evaluated_classes_++];
+      *candidate.density = filled(0);
     }
     for (size_t first = 0; first < patterns.size(); first += kRun) {
       const auto run = patterns.subspan(first, lesser(kRun, patterns.size() - first));
       follow(distances(tables_, form_, points_, run, scratch_.distances.data()));
       const std::span run_distances(scratch_.distances.data(), run.size());
-      precision_ == Precision::kFast ? add<Precision::kFast>(run_distances, *entrant.density)
-                                     : add<Precision::kFine>(run_distances, *entrant.density);
+      precision_ == Precision::kFast ? add<Precision::kFast>(run_distances, *candidate.density)
+                                     : add<Precision::kFine>(run_distances, *candidate.density);
     }
-    for (int v = 0; v < kVectors; ++v) store(hn::Max(load(best_, v), load(*entrant.density, v)), best_, v);
+    for (int v = 0; v < kVectors; ++v) store(hn::Max(load(best_, v), load(*candidate.density, v)), best_, v);
   }
 
   // Densities are in units of 2^−shift. The shift follows the nearest pattern, so that they can neither
@@ -248,7 +251,7 @@ class Contest {
   Precision precision_ = Precision::kFast;
   Form form_ = Form::kExpanded;
   float dropped_ = bounds::kNothing;
-  std::vector<Entrant> entrants_;
+  std::vector<Candidate> candidates_;
   size_t evaluated_classes_ = 0, evaluated_ = 0;
 };
 
