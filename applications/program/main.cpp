@@ -28,10 +28,11 @@ class ConsoleInvocation : public Invocation {
  public:
   using Invocation::Invocation;
 
-  // A terminal has its bar redrawn, and a pipe gets a line for each percent.
+  // A terminal has its bar redrawn, and a pipe gets a line for each percent. Open MPI 5 passes on only whole
+  // lines.
   void watch(const std::string& description, const std::function<void(const Progress&)>& work) override {
     if (given("progress") && !flag("progress")) return work([](double /*fraction*/) {});
-    const bool terminal = posix::output_is_terminal();
+    const bool terminal = posix::output_is_terminal() && !Launch::from_environment().by_open_mpi;
     int shown = -1;
     const auto show = [&](int percent) {
       if (std::exchange(shown, percent) == percent) return;

@@ -114,7 +114,7 @@ class Collector {
 };
 
 PointGroups hulls_on(Device device, const PointGroups& groups, const Log& log) {
-  // Large sets are sieved, and small groups wrapped, faster than they could be uploaded. Only the sizes
+  // Large sets are filtered, and small groups wrapped, faster than they could be uploaded. Only the sizes
   // between cost a core more than that.
   const size_t points = groups.points.size();
   const bool between = points > WrappedGroups::kMaxPoints * groups.size() &&

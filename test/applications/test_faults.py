@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from granules import Orbit, write_granule
 from osgeo import gdal
-from support import ROOT, command, load, point, refusal, run, three_textures, write, write_labels
+from support import ROOT, command, load, needs_otb, point, refusal, run, three_textures, write, write_labels
 
 TRAIN = ("TrainPNN", "-il", "scene.tif", "-labels", "labels.geojson")
 RECIPE = ("-features", "stats.stddev:r2", "-sigma", 0.3)
@@ -184,5 +184,6 @@ def test_a_table_of_hulls_does_not_take_the_crs_of_an_earlier_file(labels):
     assert "a wrong CRS" in refusal("ConvexHulls", "-vec", labels, "-out", "out.csv")
 
 
+@needs_otb
 def test_a_key_with_two_dashes_is_blamed_on_them(labels):
     assert 'not "--"' in refusal("ConvexHulls", "-vec", labels, "-out", "out.gpkg", "--by", "all")

@@ -18,7 +18,18 @@ def nephos(*words, status=0, **options):
 
 
 def test_it_takes_the_words_of_otbcli_and_writes_the_same(scene):
-    words = ("-in", scene, "-features", "glcm.contrast", "-offsets", "-1,1", "-range.min", "-5", "-keepfill", "1")
+    words = (
+        "-in",
+        scene,
+        "-features",
+        "glcm.contrast",
+        "-offsets",
+        "-1,1",
+        "-range.min",
+        "-5",
+        "-keepfill",
+        "1",
+    )
     assert "100% [" in nephos("TextureFeatures", *words, "-out", "a.tif?&box=3:4:50:60", "double")
     run("TextureFeatures", *words, "-out", "b.tif?&box=3:4:50:60", "double")
     assert read("a.tif").dtype == np.float64

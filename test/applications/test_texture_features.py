@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from skimage.feature import graycomatrix, graycoprops
-from support import needs_otb, TRANSFORM, info, read, refusal, run, three_textures, write
+from support import TRANSFORM, info, needs_otb, read, refusal, run, three_textures, write
 
 BYTES = ("-range.min", 0, "-range.max", 256)
 
@@ -117,7 +117,11 @@ def test_any_pixel_type_gives_the_same_texture_in_physical_values(scene, dtype):
 
 
 def test_signed_bytes_are_signed():
-    write("signed.tif", np.array([[-5, 100]], np.int8).view(np.uint8), options=["PIXELTYPE=SIGNEDBYTE"])
+    values = np.array([[-5, 100]], np.int8)
+    if hasattr(gdal, "GDT_Int8"):  # from GDAL 3.7 on
+        write("signed.tif", values)
+    else:
+        write("signed.tif", values.view(np.uint8), options=["PIXELTYPE=SIGNEDBYTE"])
     assert features("signed.tif", "-features", "pixel").tolist() == [[-5, 100]]
 
 
@@ -178,7 +182,7 @@ def test_extended_names_choose_bands_and_the_no_data_value(scene):
         nodata=0,
     )
     got = features("three.tif?&bands=2", "-features", "pixel", out="out.tif?&nodata=-9")
-    assert (got == np.where(np.eye(300), -9, read(scene))).all()
+    assert (got == np.where(np.eye(300), -9, read(scene).astype(int))).all()
     assert info("out.tif")["bands"][0]["noDataValue"] == -9
 
 

@@ -44,7 +44,8 @@ def features(image, *options):
     ("driver", "name"), [("VRT", "a.vrt"), ("COG", "a.tif"), ("netCDF", "a.nc"), ("HDF4Image", "a.hdf")]
 )
 def test_every_format_gives_the_same_features(scene, driver, name):
-    gdal.Translate(name, scene, format=driver)
+    # In this process, netCDF4 may have changed the default format under GDAL.
+    subprocess.run(["gdal_translate", "-q", "-of", driver, scene, name], check=True)
     np.testing.assert_array_equal(features(name), features(scene))
 
 

@@ -17,7 +17,7 @@ from jobs_support import (
 )
 from nephos_jobs import Description, Step
 from osgeo import gdal
-from support import needs_otb, BIN, ROOT, load, run, three_textures, write
+from support import BIN, ROOT, load, needs_otb, run, three_textures, write
 
 
 def in_tiles(client, application, scene, *parameters):

@@ -25,7 +25,7 @@ from nephos_jobs.cli import main
 from nephos_jobs.planning.application import find_application
 from nephos_jobs.records.history import History, Sample
 from osgeo import gdal, ogr
-from support import needs_otb, ROOT, read, run, three_textures, write
+from support import ROOT, needs_otb, read, run, three_textures, write
 
 MODEL = ["-model", "model.json"]
 SAMPLES = Path(__file__).parent / "samples"

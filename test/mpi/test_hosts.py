@@ -16,6 +16,8 @@ def mpirun(tmp_path_factory):
         pytest.skip("Network namespaces need root and iproute2")
     try:
         succeed(["ip", "netns", "add", names[1]])
+        if subprocess.run(["ip", "-n", names[0], "link"], capture_output=True).returncode != 0:
+            pytest.skip("Network namespaces cannot be entered here, as in a plain chroot")
         cable = f"link add cable netns {names[0]} type veth peer name cable netns {names[1]}"
         succeed(["ip", *cable.split()])
         for number, name in enumerate(names, 1):

@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import signal
 import subprocess
 import time
@@ -46,7 +47,7 @@ def test_training_and_vector_hulls_are_done_once():
 
 def test_there_is_one_log_and_one_progress_bar_and_the_cores_are_shared():
     log = succeed(mpirun(2, *CLASSIFY, "-device", "cpu"))
-    assert log.count("Default RAM limit") == log.count("100%") == 1
+    assert log.count("Device: ") == log.count("100%") == 1
     ranks = re.findall(r"(\d+) ranks? on CPU \((\d+) thread", log)
     assert sum(int(count) * int(threads) for count, threads in ranks) == max(len(os.sched_getaffinity(0)), 2)
 
@@ -57,11 +58,19 @@ def test_an_error_that_all_ranks_meet_is_told_once():
     assert done.stdout.count("Cannot open absent.tif") == 1
 
 
+def two_commands(first, second, folder="."):
+    """Not by mpirun's own colon, on which Open MPI 5.0.7 crashes."""
+    script = (
+        f'[ "$OMPI_COMM_WORLD_RANK" = 0 ] && exec {shlex.join(first)}; cd {folder}; exec {shlex.join(second)}'
+    )
+    return ["mpirun", "--oversubscribe", "-n", "2", "sh", "-c", script]
+
+
 def test_an_error_on_one_rank_ends_all_with_its_cause():
     Path("elsewhere").mkdir()
     Path("elsewhere/model.json").symlink_to("../model.json")
     before = sorted(Path().rglob("*"))
-    done = finish([*mpirun(1, *CLASSIFY), ":", "-n", "1", "-wdir", "elsewhere", *command(*CLASSIFY)])
+    done = finish(two_commands(command(*CLASSIFY), command(*CLASSIFY), "elsewhere"))
     assert done.returncode != 0
     assert re.search(r"Cannot open scene.tif.* \(rank 1 on ", done.stdout)
     assert sorted(Path().rglob("*")) == before
@@ -69,7 +78,7 @@ def test_an_error_on_one_rank_ends_all_with_its_cause():
 
 def test_ranks_with_different_commands_are_refused_unless_they_are_independent():
     other = ("TextureFeatures", "-in", "scene.tif", "-out", "features.tif")
-    line = [*mpirun(1, *CLASSIFY), ":", "-n", "1", *command(*other)]
+    line = two_commands(command(*CLASSIFY), command(*other))
     assert "NEPHOS_MPI=0" in finish(line).stdout
     assert not Path("map.tif").exists()
     assert finish(line, env={**os.environ, "NEPHOS_MPI": "0"}).returncode == 0
