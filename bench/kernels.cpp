@@ -89,7 +89,7 @@ void check(benchmark::State& state, const Block& scene, const Model& model) {
         for (size_t pixel = row * strip.cols; pixel < (row + 1) * strip.cols; ++pixel) {
           for (size_t d = 0; d < query.size(); ++d) query[d] = features[d * area + pixel];
           network.classify_exactly(model.pnn().projection.apply(query, model.dimensions()),
-                                   {exact.data(), exact_confidence.data()}, pixel, area);
+                                   {{exact.data(), exact_confidence.data()}}, pixel, area);
         }
       });
       for (const auto& [name, classifier] : classifiers) {
