@@ -200,6 +200,9 @@ class TestPriority:
         own = cluster.folder / "nobody"
         for folder in (ROOT / "cluster/nephos_jobs", Path("bin"), Path("scenes")):
             shutil.copytree(folder, own / folder.name)
+        # The checkout may be closed to that user, and the job is held, so no application need be known.
+        (own / "bin/nephos").write_text("#!/bin/sh\necho {}\n")
+        (own / "bin/nephos").chmod(0o755)
         shutil.copy("model.json", own)
         shutil.chown(own, "nobody")
 
