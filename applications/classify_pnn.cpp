@@ -13,6 +13,18 @@
 namespace nephos {
 namespace {
 
+Model model_for(const Invocation& call) {
+  Model model = read_model(call.word("model"), call.team);
+  const std::optional<int> radius = call.integer("smooth", 0, kMaxSmoothing * kCellSide);
+  if (!radius) return model;
+  if (model.committee()) {
+    model.committee()->smoothing = *radius == 0 ? 0 : greater(*radius / kCellSide, 1);
+  } else if (*radius > 0) {
+    fail("-smooth needs a model that was trained without -features; -majority suits any");
+  }
+  return model;
+}
+
 Operation operation_for(const Invocation& call, const Model& model, double pixels) {
   const double confidence = call.number("unknown.confidence").value_or(0);
   require_between("-unknown.confidence", confidence, 0.0, 1.0);
@@ -90,7 +102,7 @@ void run(Invocation& call) {
   if (one == (call.given("il") || call.given("outdir")) || call.given("il") != call.given("outdir"))
     fail("Give either -in with -out, -confidence or -probabilities, or -il with -outdir");
   if (call.given("hulls") && !call.given("out")) fail("-hulls needs -out, the map that they outline");
-  const Model model = read_model(call.word("model"), call.team);
+  const Model model = model_for(call);
   one ? classify_one(call, model) : classify_list(call, model);
 }
 
@@ -112,29 +124,34 @@ Application classify_pnn() {
       {kGroup, "unknown", "Unknown class", "It gets the code above the model's highest."},
       {kNumber, "unknown.confidence", "Least confidence", "Pixels with a lower confidence are unknown."},
       {kFlag, "unknown.novel", "Novel pixels",
-       "Pixels less like the patterns than 99% of held-out samples were are unknown."},
+       "Pixels less like the training samples than 99% of held-out samples were are unknown."},
+      {kInteger, "smooth", "Radius of smoothing",
+       text("In pixels, up to ", kMaxSmoothing * kCellSide,
+            "; 0 turns it off. Borders stay where the image has an edge. Default: the model's, usually 10.")},
       Parameter{kInteger, "majority", "Radius of speck removal",
                 "Each pixel takes the commonest class within this radius."}
           .with_default("0")};
   const Parameter split =
       Parameter{kChoice, "split", "MPI split", "What the ranks share out under mpirun. The map is the same."}
-          .with_choices({{"rows", "Rows, or the images of a long list: the faster"}, {"classes", "Classes"}});
-  return {
-      .name = "ClassifyPNN",
-      .brief = "Maps classes from image texture with a model from TrainPNN.",
-      .details =
-          "Computes the model's features and gives each pixel the class of highest Parzen density, in one "
-          "streaming pass. The model holds the whole recipe, so there is no texture option. A pixel with a "
-          "no-data feature is not classified. Give -in and -out for one image, or -il and -outdir for many.",
-      .limitations =
-          "The image must have the bands, the resolution and the scale of values of those the model was "
-          "trained on.",
-      .see_also = "TrainPNN, ClassificationMapRegularization",
-      .category = "Learning",
-      .traits = {.gpu_inputs = {"in", "il"}, .shared_by_ranks = true},
-      .parameters = joined({own, scene_parameters(), {device_parameter(), split, memory_parameter()}}),
-      .example = "-in scene.tif -model model.json -out classes.tif",
-      .run = run};
+          .with_choices({{"rows", "Rows, or the images of a long list: the faster"},
+                         {"classes", "Classes, for a model trained with -features"}});
+  return {.name = "ClassifyPNN",
+          .brief = "Maps classes from image texture with a model from TrainPNN.",
+          .details =
+              "Computes the model's features, gives each pixel its most probable class and smooths the map "
+              "along the "
+              "image's edges, in one streaming pass. The model holds the whole recipe, so there is no "
+              "texture option. "
+              "Give -in and -out for one image, or -il and -outdir for many.",
+          .limitations =
+              "The image must have the bands, the resolution and the scale of values of those the model was "
+              "trained on.",
+          .see_also = "TrainPNN, ClassificationMapRegularization",
+          .category = "Learning",
+          .traits = {.gpu_inputs = {"in", "il"}, .shared_by_ranks = true},
+          .parameters = joined({own, scene_parameters(), {device_parameter(), split, memory_parameter()}}),
+          .example = "-in scene.tif -model model.json -out classes.tif",
+          .run = run};
 }
 
 }  // namespace nephos

@@ -87,7 +87,10 @@ TextureChoices Invocation::texture_choices() const {
 
 Resources Invocation::resources() const {
   const std::string device = word("device");
-  return {device == "cpu" ? Device::kCpu : device == "gpu" ? Device::kGpu : Device::kAuto, team, log};
+  return {device == "cpu"   ? Device::kCpu
+          : device == "gpu" ? Device::kGpu
+                            : Device::kAuto,
+          team, log, memory()};
 }
 
 size_t Invocation::memory() const { return size_t(integer("ram", 1, INT32_MAX).value()) << 20; }

@@ -6,7 +6,12 @@
 namespace nephos {
 namespace {
 
-Recipe recipe_for(const Invocation& call, Source& source) {
+void log_levels(const Recipe& recipe, const Log& log) {
+  for (const auto& [band, range] : recipe.ranges)
+    log.info(text("Band ", band, ": ", recipe.levels, " levels from ", range.low, " to ", range.high));
+}
+
+Operation operation_for(const Invocation& call, int step, Source& source) {
   if (call.given("model")) {
     for (const Parameter& option : texture_parameters()) {
       if (call.given(option.key))
@@ -14,23 +19,21 @@ Recipe recipe_for(const Invocation& call, Source& source) {
     }
     const Model model = read_model(call.word("model"), call.team);
     call.require_compatible(model, source, call.team);
-    return model.recipe;
+    log_levels(model.recipe, call.log);
+    return texture_operation(model, step, source, call.resources());
   }
   const TextureChoices choices = call.texture_choices();
   Recipe recipe = choices.recipe();
   source.require_bands(recipe.bands());
   find_ranges(recipe, source, choices.range, call.team);
-  return recipe;
+  log_levels(recipe, call.log);
+  return texture_operation(recipe, step, source, call.resources());
 }
 
 void run(Invocation& call) {
   const int step = call.integer("step", 1, Operation::kMaxStep).value();
   const auto source = call.scenes("in").front()();
-  const Recipe recipe = recipe_for(call, *source);
-  for (const auto& [band, range] : recipe.ranges)
-    call.log.info(text("Band ", band, ": ", recipe.levels, " levels from ", range.low, " to ", range.high));
-  call.deliver(texture_operation(recipe, step, *source, call.resources()), source, call.team, {"out"},
-               {call.word("model")});
+  call.deliver(operation_for(call, step, *source), source, call.team, {"out"}, {call.word("model")});
 }
 
 }  // namespace

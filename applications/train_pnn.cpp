@@ -54,16 +54,18 @@ Application train_pnn() {
           .with_default("class"),
       {kText, "layer", "Layer", "Only needed where several layers of a file have the field."},
       Parameter{kFileOutput, "out", "Model", "A JSON file."}.required().with_extension(".json"),
-      {kFileOutput, "report", "Report", "An HTML page on the accuracy, the features and the classes."},
+      {kFileOutput, "report", "Report", "An HTML page with the map, the accuracy and the labels to check."},
       {kFileOutput, "figures", "Figures", "The report's figures as JSON."}};
   const Parameters network{
       {kNumber, "sigma", "Bandwidth",
-       "In standard deviations of each feature. Default: tuned for each feature."},
+       "In standard deviations of each feature, or without -features of a class. Default: from the samples."},
       {kInteger, "patterns", "Patterns for each class",
-       "At most. Default: 3000 shared among the classes, but 200 each or more."},
+       "At most. Default: 16 in each network, or with -features 3000 shared among the classes, but 200 each "
+       "or more."},
       {kWords, "priors", "Priors",
-       "equal (the default), proportional to the labelled pixels, or a number for each class by ascending "
-       "code."},
+       "equal, proportional to the labelled pixels, or a number for each class by ascending code. Default: "
+       "the root "
+       "of each class's share of the images, or with -features equal."},
       Parameter{kInteger, "seed", "Seed", "The same seed gives the same model."}.with_default("0"),
       {kFile, "legend", "Legend",
        "A table with the columns class, name and colour. Default: the WMO's cloud genera and species, if the "
@@ -73,22 +75,23 @@ Application train_pnn() {
       {kLayers, "valid.labels", "Validation labels", "Like -labels."}};
   const Parameter device =
       device_parameter("Training needs features only at its samples, and always runs on the CPU.");
-  return {.name = "TrainPNN",
-          .brief = "Trains a probabilistic neural network on the texture of labelled areas.",
-          .details =
-              "Draws patterns from the labels, chooses features and bandwidths, and estimates the accuracy "
-              "on areas or scenes that were held out. A texture option that is not given is searched, and "
-              "one that is given bounds the search. With -features nothing is searched but the bandwidths, "
-              "and the options' defaults apply. The model holds the whole recipe for ClassifyPNN.",
-          .limitations = text("Class codes run from 0 to ", kMaxClassCode, ". At most ", kMaxClasses,
-                              " classes, ", kMaxModelFeatures, " features and ", kMaxPatterns, " patterns."),
-          .see_also = "ClassifyPNN, TextureFeatures",
-          .category = "Learning",
-          .traits = {},
-          .parameters = joined(
-              {files, texture_parameters(), network, scene_parameters(), {device, memory_parameter()}}),
-          .example = "-il a.tif b.tif -labels areas.gpkg -field class -out model.json",
-          .run = run};
+  return {
+      .name = "TrainPNN",
+      .brief = "Trains a probabilistic neural network on the texture of labelled areas.",
+      .details =
+          "Trains a committee of small networks, from the pixel's bands to the texture of wide windows, and "
+          "estimates its accuracy on areas or scenes that were held out. -bands and -radius bound what it "
+          "sees. With -features it trains one exact network on those features. The model holds all that "
+          "ClassifyPNN needs.",
+      .limitations = text("Class codes run from 0 to ", kMaxClassCode, ". At most ", kMaxClasses,
+                          " classes, ", kMaxModelFeatures, " features and ", kMaxPatterns, " patterns."),
+      .see_also = "ClassifyPNN, TextureFeatures",
+      .category = "Learning",
+      .traits = {},
+      .parameters =
+          joined({files, texture_parameters(), network, scene_parameters(), {device, memory_parameter()}}),
+      .example = "-il a.tif b.tif -labels areas.gpkg -field class -out model.json",
+      .run = run};
 }
 
 }  // namespace nephos

@@ -2,6 +2,7 @@
 
 #include <hwy/targets.h>
 
+#include "core/committee/cpu.h"
 #include "core/parallel.h"
 #include "core/pnn/cpu/search.h"
 #include "core/text.h"
@@ -106,6 +107,15 @@ std::unique_ptr<Extractor> make_extractor(const Recipe& recipe) {
 std::unique_ptr<NetworkClassifier> make_classifier(const Model& model, const Rejection& rejection,
                                                    bool prune) {
   return std::make_unique<CpuNetwork>(model, rejection, prune);
+}
+
+std::unique_ptr<Classifier> make_predictor(const Model& model, const Rejection& rejection, size_t memory) {
+  if (model.committee()) return make_committee(model, rejection, memory);
+  return make_classifier(model, rejection);
+}
+
+std::unique_ptr<Extractor> make_extractor(const Model& model, size_t memory) {
+  return model.committee() ? make_committee_extractor(model, memory) : make_extractor(model.recipe);
 }
 
 int thread_count() { return omp_get_max_threads(); }

@@ -15,6 +15,11 @@ NEPHOS_INLINE constexpr uint64_t scramble(uint64_t key) {
   return key ^ (key >> 31);
 }
 
+// A random rank for each pixel. Multiples of the golden ratio spread evenly along a row, for one addition a
+// pixel.
+constexpr uint64_t row_rank(int image, int y) { return scramble(uint64_t(image) << 32 | uint64_t(y)); }
+constexpr uint64_t pixel_rank(uint64_t row, int x) { return row + 0x9e3779b97f4a7c15 * uint64_t(x); }
+
 // In [0, 1).
 constexpr double uniform(uint64_t key) { return double(scramble(key) >> 11) * 0x1p-53; }
 

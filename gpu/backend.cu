@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/parallel.h"
+#include "gpu/committee.cuh"
 #include "gpu/network.cuh"
 #include "gpu/texture.cuh"
 
@@ -207,6 +208,16 @@ std::unique_ptr<Extractor> make_extractor(const Recipe& recipe, const Options& o
 std::unique_ptr<NetworkClassifier> make_classifier(const Model& model, const Rejection& rejection,
                                                    const Options& options) {
   return std::make_unique<GpuNetwork>(model, rejection, options);
+}
+
+std::unique_ptr<Classifier> make_predictor(const Model& model, const Rejection& rejection,
+                                           const Options& options) {
+  if (model.committee()) return make_committee(model, rejection, options);
+  return make_classifier(model, rejection, options);
+}
+
+std::unique_ptr<Extractor> make_extractor(const Model& model, const Options& options) {
+  return model.committee() ? make_committee_extractor(model, options) : make_extractor(model.recipe, options);
 }
 
 }  // namespace nephos::gpu

@@ -30,7 +30,12 @@ struct Options {
 };
 
 std::unique_ptr<Extractor> make_extractor(const Recipe& recipe, const Options& options = {});
+// For a single network.
 std::unique_ptr<NetworkClassifier> make_classifier(const Model& model, const Rejection& rejection = {},
                                                    const Options& options = {});
+// For either kind of model.
+std::unique_ptr<Classifier> make_predictor(const Model& model, const Rejection& rejection,
+                                           const Options& options);
+std::unique_ptr<Extractor> make_extractor(const Model& model, const Options& options);
 
 }  // namespace nephos::gpu

@@ -15,6 +15,14 @@ std::unique_ptr<NetworkClassifier> make_classifier(const Model& /*model*/, const
   fail(availability().reason);
 }
 
+std::unique_ptr<Classifier> make_predictor(const Model& /*model*/, const Rejection& /*rejection*/,
+                                           const Options& /*options*/) {
+  fail(availability().reason);
+}
+std::unique_ptr<Extractor> make_extractor(const Model& /*model*/, const Options& /*options*/) {
+  fail(availability().reason);
+}
+
 PointGroups convex_hulls(const PointGroups& /*groups*/, double* /*resident_ms*/) {
   fail(availability().reason);
 }

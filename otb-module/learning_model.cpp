@@ -8,6 +8,7 @@
 #include <itkVersion.h>
 #include <otbMachineLearningModel.h>
 
+#include "core/committee/voting.h"
 #include "core/cpu_backend.h"
 #include "core/text.h"
 #include "pipeline/model_file.h"
@@ -39,6 +40,7 @@ class LearningModel : public otb::MachineLearningModel<float, Label> {
 
   void Load(const std::string& path, const std::string& /*name*/) override {
     model_ = read_model(path);
+    if (model_.committee()) return;
     for (int d = 0; d < model_.dimensions(); ++d) model_.recipe.features[d] = Feature::pixel(d + 1);
     network_.emplace(model_);
   }
@@ -67,34 +69,26 @@ class LearningModel : public otb::MachineLearningModel<float, Label> {
     std::vector<float> shares(model_.classes.size()), features(sample.Size());
     std::transform(sample.GetDataPointer(), sample.GetDataPointer() + sample.Size(), features.begin(),
                    pixel_feature);
-    network_->classify_exactly(model_.pnn().projection.apply(features, model_.dimensions()),
-                               {{&label, &share, shares.data()}}, 0, 1);
+    const Classification out{&label, &share, shares.data()};
+    model_.committee() ? classify_coordinates(model_, features, out)
+                       : network_->classify_exactly(
+                             model_.pnn().projection.apply(features, model_.dimensions()), {out}, 0, 1);
     if (confidence) *confidence = share;
     if (probabilities) *probabilities = thousandths(shares.data(), 1);
     return typename Base::TargetSampleType(Label(label));
   }
 
-  // The samples are folded into an image of `pixel` features.
-  void DoPredictBatch(const typename Base::InputListSampleType* samples, const unsigned& first,
-                      const unsigned& count, typename Base::TargetListSampleType* labels,
-                      typename Base::ConfidenceListSampleType* confidences,
-                      typename Base::ProbaListSampleType* probabilities) const override {
-    if (count == 0) return;
-    require_size(samples->GetMeasurementVector(first).Size());
-    constexpr int kWidth = 512;
-    Block block{{0, 0, kWidth, divide_up(int(count), kWidth)}, {}};
-    const size_t area = block.rect.area();
-    for (int d = 0; d < model_.dimensions(); ++d) {
-      auto& values = block.bands[d + 1].stored.emplace<std::vector<float>>(area, NAN);
-      for (unsigned i = 0; i < count; ++i) values[i] = samples->GetMeasurementVector(first + i)[d];
+  // For a single network, rows of features are folded into an image of `pixel` features.
+  void classify_as_image(const std::vector<float>& rows, const Rect& rect, const Classification& out) const {
+    Block block{rect, {}};
+    const size_t width = model_.dimensions();
+    for (size_t d = 0; d < width; ++d) {
+      float* values = block.bands[int(d) + 1].resize<float>(rect.area());
+      for (size_t i = 0; i < rect.area(); ++i) values[i] = rows[i * width + d];
     }
-    std::vector<uint16_t> codes(area);
-    std::vector<float> share(area), shares(probabilities ? area * model_.classes.size() : 0);
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(1);  // OTB calls this from each of its own threads
-    cpu::make_classifier(model_)->classify(
-        block, block.rect,
-        {codes.data(), confidences ? share.data() : nullptr, probabilities ? shares.data() : nullptr});
+    const Classification out{codes.data(), confidences ? share.data() : nullptr,
+                             probabilities ? shares.data() : nullptr};
+    model_.committee() ? classify_coordinates(model_, rows, out) : classify_as_image(rows, rect, out);
     omp_set_num_threads(threads);
     for (unsigned i = 0; i < count; ++i) {
       labels->SetMeasurementVector(first + i, typename Base::TargetSampleType(Label(codes[i])));

@@ -26,7 +26,7 @@ bool is_alike(const BandScale& trained, const std::string& type, std::optional<R
 
 void require_same_resolution(const Model& model, const Source& image) {
   const std::optional<Range>& trained = model.input.pixel_size;
-  if (!trained || model.recipe.textured_bands().empty()) return;
+  if (!trained || !model.has_texture()) return;
   const auto differs = [&](std::optional<double> size) {
     return size &&
            (*size * kResolutionTolerance < trained->low || *size > trained->high * kResolutionTolerance);
@@ -48,7 +48,7 @@ struct PixelSample {
 
   void add(const Model& model, Source& image, const Rect& window) {
     constexpr size_t kPixels = 128;
-    const std::vector<int> bands = model.recipe.bands();
+    const std::vector<int> bands = model.bands();
     Block block;
     image.read(window, bands, block);
     for (const int band : bands)
@@ -92,7 +92,7 @@ void adapt_to(const Model& model, Source& image, bool force) {
     fail("Nephos now reads ", changed, " in ", image.name,
          ", and this model of an earlier release was trained otherwise: train it again with TrainPNN");
   }
-  match_bands(input, model.recipe.bands(), "the model", image, force);
+  match_bands(input, model.bands(), "the model", image, force);
   Validity& validity = image.validity;
   if (std::isnan(validity.nodata)) validity.nodata = input.nodata.value_or(NAN);
   validity.keep_fill |= input.keep_fill || !input.described;
@@ -110,7 +110,7 @@ void require_alike(const Model& model, Source& image, const Team& team) {
   require_same_resolution(model, image);
   std::map<int, BandScale> scales = model.input.band_scales;
   for (const auto& [band, range] : model.recipe.ranges) scales.try_emplace(band, BandScale{range, ""});
-  const std::vector<int> read = model.recipe.bands();
+  const std::vector<int> read = model.bands();
   std::erase_if(scales, [&](const auto& scale) { return std::ranges::count(read, scale.first) == 0; });
 
   // From the middle on. Most images pass at the first look.

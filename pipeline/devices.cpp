@@ -40,6 +40,7 @@ double cpu_cost(const Recipe& recipe) {
 }
 
 double cpu_cost(const Model& model) {
+  if (model.committee()) return double(15 + 2 * model.bands().size() + 5 * model.classes.size()) * 1e-9;
   const double evaluated =
       model.pnn().pattern_count() * std::clamp(model.pnn().sigma * model.pnn().sigma, 0.05, 1.0);
   return cpu_cost(model.recipe) + (150 + evaluated * (model.pnn().coordinates() + 10) / 40) * 1e-9;
@@ -47,7 +48,7 @@ double cpu_cost(const Model& model) {
 
 void on_device(const Resources& resources, double core_seconds, const std::function<void()>& on_cpu,
                const std::function<std::vector<int>(const std::vector<int>&)>& on_gpu) {
-  const auto& [device, team, log] = resources;
+  const auto& [device, team, log, memory] = resources;
   std::string why, names;
   if (device == Device::kAuto && core_seconds / cpu::thread_count() < kGpuStartSeconds) {
     why = ": a GPU would not repay its start-up and transfers";

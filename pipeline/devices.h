@@ -18,6 +18,7 @@ struct Resources {
   Device device;
   const Team& team;
   Log log;
+  size_t memory = 0;  // of the host, for all buffers
 };
 
 // Roughly how long one CPU core takes for a pixel, in seconds.

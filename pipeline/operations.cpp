@@ -12,15 +12,21 @@
 namespace nephos {
 namespace {
 
-std::map<std::string, std::string> recipe_metadata(const Recipe& recipe) {
-  std::map<std::string, std::string> items{{"NEPHOS_LEVELS", text(recipe.levels)}};
+std::map<std::string, std::string> feature_metadata(const Model& model) {
+  std::map<std::string, std::string> items;
+  if (!model.committee()) items["NEPHOS_LEVELS"] = text(model.recipe.levels);
   std::string& features = items["NEPHOS_FEATURES"];
-  for (const Feature& feature : recipe.features)
-    features += text(features.empty() ? "" : " ", feature.name());
-  for (const auto& [band, range] : recipe.ranges) {
+  for (const std::string& name : model.feature_names()) features += text(features.empty() ? "" : " ", name);
+  for (const auto& [band, range] : model.recipe.ranges) {
     items[text("NEPHOS_RANGE_B", band)] = text(exact_text(range.low), " ", exact_text(range.high));
   }
   return items;
+}
+
+// A committee works in pieces, which overlap by its reach. Larger ones gain nothing, and much smaller ones
+// would be mostly overlap.
+size_t own_memory(const Model& model, const Resources& resources) {
+  return model.committee() ? std::clamp(resources.memory * 3 / 8, size_t{24} << 20, size_t{128} << 20) : 0;
 }
 
 std::unique_ptr<NetworkClassifier> classifier_of_share(const Model& share, double pixels,
@@ -99,26 +105,29 @@ Operation copy_operation(const Source& source) {
 
 Operation texture_operation(const Recipe& recipe, int step, const Source& source,
                             const Resources& resources) {
-  Layer features;
-  for (const Feature& feature : recipe.features) features.band_names.push_back(feature.name());
-  features.metadata = recipe_metadata(recipe);
+  return texture_operation(Model{{}, recipe, {}, {}}, step, source, resources);
+}
+
+Operation texture_operation(const Model& model, int step, const Source& source, const Resources& resources) {
+  Layer features{model.feature_names(), {}, NAN, feature_metadata(model)};
   features.metadata["NEPHOS_STEP"] = text(step);
-  Operation operation{recipe.bands(), recipe.reach(), step, {features}, {}};
+  Operation operation{model.bands(), model.reach(), step, {features}, {}, own_memory(model, resources)};
   const auto samples = double(operation.grid(source.bounds).size());
   if (samples == 0) fail("-step ", step, " leaves no pixel of ", source.name);
 
   // No GPU helps while the CPU keeps up with the disk, at about 3 ns a value.
-  const double writing = 3e-9 * double(recipe.features.size()) * cpu::thread_count();
+  const double writing = 3e-9 * model.dimensions() * cpu::thread_count();
+  const double cost = model.committee() ? step * cpu_cost(model) / 3 : cpu_cost(model.recipe);
   operation.engines =
-      make_engines(resources, samples * (step * cpu_cost(recipe) - writing),
-                   {[&] { return engine_of(cpu::make_extractor(recipe)); },
-                    [&](int index) { return engine_of(gpu::make_extractor(recipe, {.device = index})); }});
+      make_engines(resources, samples * (step * cost - writing),
+                   {[&] { return engine_of(cpu::make_extractor(model, operation.own_memory)); },
+                    [&](int index) { return engine_of(gpu::make_extractor(model, {.device = index})); }});
   return operation;
 }
 
 Operation classify_operation(const Model& model, MapOptions options, double pixels,
                              const Resources& resources) {
-  Layer classes{{"class"}, {}, double(model.nodata_code()), recipe_metadata(model.recipe)}, probabilities;
+  Layer classes{{"class"}, {}, double(model.nodata_code()), feature_metadata(model)}, probabilities;
   for (const MapClass& each : model.classes) {
     classes.legend.push_back({each.code, each.name, each.colour});
     probabilities.band_names.push_back(each.name);
@@ -134,10 +143,16 @@ Operation classify_operation(const Model& model, MapOptions options, double pixe
   const auto engine = [&](std::unique_ptr<Classifier> classifier) {
     return with_majority(engine_of(std::move(classifier)), options, layers);
   };
-  const Radius reach = model.recipe.reach();
-  Operation operation{
-      model.recipe.bands(), {reach.x + options.majority, reach.y + options.majority}, 1, layers, {}};
-  operation.all_ranks_together = options.split_classes && resources.team.size > 1;
+  const Radius reach = model.reach();
+  Operation operation{model.bands(),
+                      {reach.x + options.majority, reach.y + options.majority},
+                      1,
+                      layers,
+                      {},
+                      own_memory(model, resources)};
+  operation.all_ranks_together = options.split_classes && resources.team.size > 1 && !model.committee();
+  if (options.split_classes && resources.team.size > 1 && model.committee())
+    resources.log.info("The ranks share out rows: a committee has too few patterns to split by classes");
   if (operation.all_ranks_together) {
     operation.engines = {
         engine(make_class_split(model, options.rejection, resources.team, [&](const Model& share) {
@@ -147,8 +162,8 @@ Operation classify_operation(const Model& model, MapOptions options, double pixe
   }
   operation.engines = make_engines(
       resources, pixels * cpu_cost(model),
-      {[&] { return engine(cpu::make_classifier(model, options.rejection)); },
-       [&](int index) { return engine(gpu::make_classifier(model, options.rejection, {.device = index})); }});
+      {[&] { return engine(cpu::make_predictor(model, options.rejection, operation.own_memory)); },
+       [&](int index) { return engine(gpu::make_predictor(model, options.rejection, {.device = index})); }});
   return operation;
 }
 

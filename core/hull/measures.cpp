@@ -9,7 +9,7 @@ namespace {
 using std::numbers::pi;
 
 // Relative to the first vertex, which keeps small hulls with large coordinates accurate.
-std::vector<Point> relative(std::span<const Point> hull, Scale scale) {
+std::vector<Point> relative(std::span<const Point> hull, GroundScale scale) {
   std::vector<Point> moved(hull.size());
   for (size_t i = 0; i < hull.size(); ++i)
     moved[i] = scale.of({hull[i].x - hull[0].x, hull[i].y - hull[0].y});
@@ -152,7 +152,7 @@ Point Surface::stretch(double y) const {
   return {across * std::sqrt(1 - sine * sine), across * (1 - squared_eccentricity) / squeeze};
 }
 
-Scale Surface::scale(Point at) const {
+GroundScale Surface::scale(Point at) const {
   if (map_scale) return map_scale(at);
   const Point metres = stretch(at.y);
   return {metres.x, 0, metres.y};

@@ -10,7 +10,7 @@ namespace nephos {
 
 // What small steps in the coordinates are on the ground, in metres, in a frame whose second axis is that of
 // y.
-struct Scale {
+struct GroundScale {
   double xx, xy, yy;
 
   Point of(Point step) const { return {xx * step.x, xy * step.x + yy * step.y}; }
@@ -19,13 +19,13 @@ struct Scale {
 
 struct Surface {
   double unit = 1;  // metres in one unit of the coordinates; on an ellipsoid, radians
-  double semi_major = 0, squared_eccentricity = 0;  // 0 for a plane or a map
-  std::function<Scale(Point)> map_scale = {};       // of a map projection; NaN off the Earth
+  double semi_major = 0, squared_eccentricity = 0;   // 0 for a plane or a map
+  std::function<GroundScale(Point)> map_scale = {};  // of a map projection; NaN off the Earth
 
   bool geographic() const { return semi_major > 0; }
   // Metres in one unit of x and of y, at this y, without a map's distortion.
   Point stretch(double y) const;
-  Scale scale(Point at) const;
+  GroundScale scale(Point at) const;
   // A whole turn of longitude.
   double turn() const;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/colour.h"
+#include "core/committee/committee.h"
 #include "core/model/model_input.h"
 #include "core/pnn/pnn.h"
 #include "core/texture/recipe.h"
@@ -28,13 +29,27 @@ struct MapClass {
 
 struct Model {
   ModelInput input;
-  Recipe recipe;
+  Recipe recipe;                  // the features of a single network; a committee holds its own
   std::vector<MapClass> classes;  // by ascending code
-  std::variant<Pnn> predictor;
+  std::variant<Pnn, Committee> predictor;
 
   Pnn& pnn() { return std::get<Pnn>(predictor); }
   const Pnn& pnn() const { return std::get<Pnn>(predictor); }
-  int dimensions() const { return int(recipe.features.size()); }
+  // Null for a single network.
+  Committee* committee() { return std::get_if<Committee>(&predictor); }
+  const Committee* committee() const { return std::get_if<Committee>(&predictor); }
+
+  // The bands that it reads, ascending.
+  std::vector<int> bands() const;
+  // How far from a pixel another can change its class.
+  Radius reach() const;
+  bool has_texture() const;
+  // Those of TextureFeatures -model.
+  std::vector<std::string> feature_names() const;
+  int dimensions() const { return committee() ? committee()->coordinates() : int(recipe.features.size()); }
+  int pattern_count(size_t of_class) const;
+  // Where a code is among the classes.
+  std::optional<int> index_of(int code) const;
   // The label of unclassified pixels: 0, unless that is a class.
   int nodata_code() const;
   void validate() const;

@@ -1,17 +1,15 @@
 #include <array>
 
-#include <nlohmann/json.hpp>
-
+#include "core/model/committee_json.h"
 #include "core/model/model.h"
-#include "core/text.h"
 
 namespace nephos {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using namespace model_file;
 
 constexpr std::string_view kFormat = "nephos-pnn";
-constexpr int kVersion = 2;
+constexpr int kNetworkVersion = 2, kCommitteeVersion = 3;
 
 // A parsed value takes ten or more times its text. So text that no model could be is refused first, in one
 // pass that takes no memory.
@@ -45,36 +43,24 @@ void require_shape_of_a_model(std::string_view json) {
   }
 }
 
-// The library's own conversion would truncate 2.7 and wrap 2^32.
-int whole(const Json& object, const char* key) {
-  const Json& value = object.at(key);
-  if (!value.is_number_integer() || value.get<int64_t>() != value.get<int>())
-    fail("'", key, "' is not a whole number");
-  return value.get<int>();
-}
-
-const Json& list(const Json& object, const char* key) {
-  const Json& value = object.at(key);
-  if (!value.is_array()) fail("'", key, "' is not a list");
-  return value;
-}
-
-template <class T>
-std::vector<T> rows_from(const Json& rows, size_t width, std::string_view what) {
-  std::vector<T> values;
-  for (const Json& row : rows) {
-    if (!row.is_array() || row.size() != width) fail(what, " does not have ", width, " values");
-    for (const Json& value : row) values.push_back(T(value.get<double>()));
+Recipe recipe_from(const Json& json) {
+  Recipe recipe;
+  recipe.levels = whole_at(json, "levels");
+  for (const Json& range : list(json, "ranges"))
+    recipe.ranges[whole_at(range, "band")] = {range.at("min"), range.at("max")};
+  for (const std::string name : list(json, "features")) {
+    const Feature parsed = parse_features({name}).front();
+    if (parsed.name() != name) fail("'", name, "' is not the full name of one feature");
+    recipe.features.push_back(parsed);
   }
-  return values;
+  return recipe;
 }
 
-template <class T>
-Json to_rows(const std::vector<T>& values, int width) {
-  Json rows = Json::array();
-  for (auto row = values.begin(); row != values.end(); row += width)
-    rows.push_back(std::vector<T>(row, row + width));
-  return rows;
+void add_recipe(const Recipe& recipe, Json& json) {
+  json.update({{"levels", recipe.levels}, {"ranges", Json::array()}});
+  for (const auto& [band, range] : recipe.ranges)
+    json["ranges"].push_back({{"band", band}, {"min", range.low}, {"max", range.high}});
+  for (const Feature& feature : recipe.features) json["features"].push_back(feature.name());
 }
 
 Pnn pnn_from(const Json& json, int features) {
@@ -91,7 +77,7 @@ Pnn pnn_from(const Json& json, int features) {
   return pnn;
 }
 
-void add_predictor(const Pnn& pnn, Json& json) {
+void add_pnn(const Pnn& pnn, Json& json) {
   json.update({{"sigma", pnn.sigma},
                {"familiar_density", pnn.familiar_density},
                {"projection", to_rows(pnn.projection.axes, pnn.features + 1)},
@@ -105,12 +91,12 @@ void add_predictor(const Pnn& pnn, Json& json) {
 
 ModelInput input_from(const Json& json) {
   ModelInput input;
-  input.bands = whole(json, "image_bands");
+  input.bands = whole_at(json, "image_bands");
   if (json.contains("pixel_size"))
     input.pixel_size = {json["pixel_size"].at("min"), json["pixel_size"].at("max")};
   for (const Json& scale : json.contains("band_scales") ? list(json, "band_scales") : Json::array())
-    input.band_scales[whole(scale, "band")] = {{scale.at("min"), scale.at("max")}, scale.at("type")};
-  input.described = whole(json, "version") > 1;
+    input.band_scales[whole_at(scale, "band")] = {{scale.at("min"), scale.at("max")}, scale.at("type")};
+  input.described = whole_at(json, "version") > 1;
   if (!input.described) return input;
   const Json &own = json.at("input"), &typical = own.at("typical");
   list(own, "band_names").get_to(input.band_names);
@@ -147,22 +133,19 @@ void add_input(const ModelInput& input, Json& json) {
 
 Model model_from(const Json& json) {
   if (!json.is_object() || json.value("format", "") != kFormat) fail("It is not a Nephos model");
-  if (whole(json, "version") < 1 || whole(json, "version") > kVersion)
-    fail("It has format version ", json.at("version"), ", and this Nephos reads versions up to ", kVersion);
+  const int version = whole_at(json, "version");
+  if (version < 1 || version > kCommitteeVersion)
+    fail("It has format version ", version, ", and this Nephos reads versions up to ", kCommitteeVersion);
   Model model;
   model.input = input_from(json);
-  model.recipe.levels = whole(json, "levels");
-  for (const Json& range : list(json, "ranges")) {
-    model.recipe.ranges[whole(range, "band")] = {range.at("min"), range.at("max")};
-  }
-  for (const std::string name : list(json, "features")) {
-    const Feature parsed = parse_features({name}).front();
-    if (parsed.name() != name) fail("'", name, "' is not the full name of one feature");
-    model.recipe.features.push_back(parsed);
-  }
   for (const Json& each : list(json, "classes"))
-    model.classes.push_back({whole(each, "code"), each.at("name"), parse_colour(each.at("colour"))});
-  model.predictor = pnn_from(json, model.dimensions());
+    model.classes.push_back({whole_at(each, "code"), each.at("name"), parse_colour(each.at("colour"))});
+  if (version == kCommitteeVersion) {
+    model.predictor = committee_from(json);
+  } else {
+    model.recipe = recipe_from(json);
+    model.predictor = pnn_from(json, model.dimensions());
+  }
   model.validate();
   return model;
 }
@@ -170,18 +153,16 @@ Model model_from(const Json& json) {
 }  // namespace
 
 std::string to_json(const Model& model) {
+  const Committee* committee = model.committee();
   Json json{{"format", kFormat},
-            {"version", model.input.described ? kVersion : 1},
-            {"levels", model.recipe.levels},
-            {"ranges", Json::array()}};
-  for (const auto& [band, range] : model.recipe.ranges) {
-    json["ranges"].push_back({{"band", band}, {"min", range.low}, {"max", range.high}});
-  }
+            {"version", committee               ? kCommitteeVersion
+                        : model.input.described ? kNetworkVersion
+                                                : 1}};
   add_input(model.input, json);
-  for (const Feature& feature : model.recipe.features) json["features"].push_back(feature.name());
+  if (!committee) add_recipe(model.recipe, json);
   for (const MapClass& each : model.classes)
     json["classes"].push_back({{"code", each.code}, {"name", each.name}, {"colour", hex(each.colour)}});
-  std::visit([&](const auto& predictor) { add_predictor(predictor, json); }, model.predictor);
+  committee ? add_committee(*committee, json) : add_pnn(model.pnn(), json);
   return json.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -7,14 +7,13 @@
 namespace nephos {
 
 void RangeSampler::add(const Block& block, int band, int image) {
-  // Multiples of the golden ratio spread evenly along a row, for one addition a pixel.
-  constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
   block.visit(band, [&](auto view) {
     const Rect rect = block.rect;
     uint64_t limit = limit_;
     for (int y = rect.y; y < rect.bottom(); ++y) {
-      uint64_t rank = scramble(uint64_t(image) << 32 | uint64_t(y)) + kGolden * rect.x;
-      for (int x = rect.x; x < rect.right(); ++x, rank += kGolden) {
+      const uint64_t row = row_rank(image, y);
+      for (int x = rect.x; x < rect.right(); ++x) {
+        const uint64_t rank = pixel_rank(row, x);
         if (rank > limit) [[likely]]
           continue;
         if (const double value = view(x, y); !std::isnan(value)) keep({rank, value});

@@ -5,8 +5,6 @@
 namespace nephos {
 namespace {
 
-constexpr int kSketchPairs = 2048;
-
 template <int kTerm = 0>
 void add_terms(Pair pair, double count, double* sums) {
   sums[kTerm] += count * term<kTerm>(pair);
@@ -31,12 +29,6 @@ PointTexture::Scratch::Scratch(int levels) : pairs(size_t(levels + 1) * (levels 
     histograms[h] = SparseCounts(bin_count(Histogram(h), levels));
 }
 
-PointTexture::PointTexture(const Recipe& recipe, Mode mode) : plan_(recipe), mode_(mode) {
-  // A stride rounds up the pairs across and down; in a thin window that can add a whole row to each
-  // direction.
-  if (mode == Mode::kSketch) plan_.count_bits = count_bits_table(2 * 4 * (kSketchPairs + 4 * kMaxRadius));
-}
-
 void PointTexture::load(const Block& block, const Rect& rect) {
   block_ = &block;
   const Recipe& recipe = plan_.recipe;
@@ -45,33 +37,20 @@ void PointTexture::load(const Block& block, const Rect& rect) {
   }
 }
 
-int PointTexture::stride(const FeatureGroup& group, const PairWindow& window) const {
-  if (mode_ == Mode::kExact) return 1;
-  return int(std::ceil(std::sqrt(double(window.anchors.area() * group.directions.size()) / kSketchPairs)));
-}
-
 void PointTexture::count_pairs(const FeatureGroup& group, size_t direction, int x, int y,
                                SparseCounts& pairs) const {
   const cpu::LevelPlane& plane = planes_.at(group.band);
   const PairWindow& window = group.directions[direction];
-  const int step = stride(group, window), base = plan_.recipe.levels + 1;
-  // Each direction starts elsewhere, so that a sketch sees more of the window.
-  const int left = window.anchors.x + lesser(step * int(direction) / 4, window.anchors.cols - 1);
-  const int top = window.anchors.y + lesser(step * int(direction * 3 % 4) / 4, window.anchors.rows - 1);
-  const int count = divide_up(window.anchors.right() - left, step);
+  const int base = plan_.recipe.levels + 1, left = window.anchors.x, count = window.anchors.cols;
   std::array<uint32_t, 2 * kMaxRadius + 1> bins;  // NOLINT(*-member-init): filled before it is read
   // Where pairs far outnumber bins, plain increments are cheaper; four copies keep equal neighbours from
   // waiting.
   const size_t bin_count = size_t(base) * base;
-  std::vector<uint32_t> copies(step == 1 && window.anchors.area() > 8 * bin_count ? 4 * bin_count : 0);
-  for (int row = y + top; row < y + window.anchors.bottom(); row += step) {
+  std::vector<uint32_t> copies(window.anchors.area() > 8 * bin_count ? 4 * bin_count : 0);
+  for (int row = y + window.anchors.y; row < y + window.anchors.bottom(); ++row) {
     const Level* a = plane.right_from(x + left, row);
     const Level* b = plane.right_from(x + left + window.offset.dx, row + window.offset.dy);
-    const auto find_bins = [&](auto stride) {
-      for (ptrdiff_t i = 0; i < count; ++i)
-        bins[i] = int32_t(Level(a[i * stride] + 1)) * Level(base) + Level(b[i * stride] + 1);
-    };
-    step == 1 ? find_bins(std::integral_constant<int, 1>()) : find_bins(step);
+    for (ptrdiff_t i = 0; i < count; ++i) bins[i] = int32_t(Level(a[i] + 1)) * Level(base) + Level(b[i] + 1);
     const int whole = copies.empty() ? 0 : count / 4 * 4;
     for (int i = 0; i < whole; i += 4) {
       for (int copy = 0; copy < 4; ++copy) ++copies[size_t(bins[i + copy]) * 4 + copy];
@@ -123,7 +102,6 @@ void PointTexture::extract(int x, int y, float* features, Scratch& scratch) cons
     int directions = 0;
     for (size_t d = 0; d < group.directions.size(); ++d) {
       count_pairs(group, d, x, y, scratch.pairs);
-      if (mode_ == Mode::kSketch && d + 1 < group.directions.size()) continue;
       const Sums sums = drain_sums(group, scratch);
       if (sums[kPairs] == 0) continue;
       ++directions;

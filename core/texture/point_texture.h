@@ -37,12 +37,9 @@ class SparseCounts {
   size_t used_count_ = 0;
 };
 
+// They equal those of the back ends bit for bit.
 class PointTexture {
  public:
-  // Exact features equal those of the back ends bit for bit. A sketch pools a thousand or two of a window's
-  // pairs over its directions: close enough to compare features by, at a cost that no radius raises.
-  enum class Mode { kExact, kSketch };
-
   // One thread's buffers.
   struct Scratch {
     explicit Scratch(int levels);
@@ -50,7 +47,7 @@ class PointTexture {
     std::array<SparseCounts, 5> histograms;
   };
 
-  PointTexture(const Recipe& recipe, Mode mode);
+  explicit PointTexture(const Recipe& recipe) : plan_(recipe) {}
 
   // Prepares for pixels in `rect`. `block` must outlive the calls of extract().
   void load(const Block& block, const Rect& rect);
@@ -60,12 +57,10 @@ class PointTexture {
  private:
   using Sums = std::array<double, kSumCount>;
 
-  int stride(const FeatureGroup& group, const PairWindow& window) const;
   void count_pairs(const FeatureGroup& group, size_t direction, int x, int y, SparseCounts& pairs) const;
   Sums drain_sums(const FeatureGroup& group, Scratch& scratch) const;
 
   Plan plan_;
-  Mode mode_;
   const Block* block_ = nullptr;
   std::map<int, cpu::LevelPlane> planes_;  // by band
 };

@@ -42,27 +42,25 @@ Dataset::Dataset(const std::vector<Sample>& all, std::vector<Feature> names, std
   }
 }
 
-std::vector<float> Dataset::table(const std::vector<int>& rows, const std::vector<int>& columns) const {
+std::vector<float> Dataset::table(const std::vector<int>& rows) const {
   std::vector<float> cells;
   for (const int row : rows) {
-    for (const int f : columns) cells.push_back(column(f)[row]);
+    for (int f = 0; f < int(features.size()); ++f) cells.push_back(column(f)[row]);
   }
   return cells;
 }
 
-Dataset Dataset::subset(const std::vector<int>& rows, const std::vector<int>& columns) const {
+Dataset Dataset::subset(const std::vector<int>& rows) const {
   std::vector<Sample> kept(rows.size());
-  std::vector<Feature> names(columns.size());
   std::ranges::transform(rows, kept.begin(), [&](int row) { return samples[row]; });
-  std::ranges::transform(columns, names.begin(), [&](int f) { return features[f]; });
-  return {kept, names, table(rows, columns)};
+  return {kept, features, table(rows)};
 }
 
 Dataset Dataset::projected(const Projection& projection) const {
   if (projection.axes.empty()) return *this;
   const int count = int(features.size());
   Dataset result(samples, std::vector<Feature>(projection.outputs(count)),
-                 projection.apply(table(first_numbers(size()), first_numbers(count)), count));
+                 projection.apply(table(first_numbers(size())), count));
   result.reach = reach;
   return result;
 }
@@ -88,20 +86,21 @@ bool group_by_scene(std::vector<Sample>& samples) {
   return by_scene;
 }
 
-std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed) {
+std::vector<int> assign_folds(const std::vector<Sample>& samples, uint64_t seed) {
   std::map<uint64_t, std::vector<int>> groups;  // in random order
-  for (int i = 0; i < data.size(); ++i) groups[scramble(scramble(seed) + data.samples[i].group)].push_back(i);
-  std::vector<int> fold_of(data.size());
-  std::vector<std::vector<double>> held(folds, std::vector<double>(data.classes()));
+  for (int i = 0; i < int(samples.size()); ++i)
+    groups[scramble(scramble(seed) + samples[i].group)].push_back(i);
+  std::vector<int> fold_of(samples.size());
+  std::vector<std::map<int, double>> held(kFolds);  // by code
   size_t turn = 0;
   for (const auto& [rank, members] : groups) {
     const auto crowding = [&, &members = members](int fold) {
       double sum = 0;
-      for (const int i : members) sum += held[fold][data.class_of[i]];
-      return std::pair(sum, (fold + turn) % folds);
+      for (const int i : members) sum += held[fold][samples[i].code];
+      return std::pair(sum, (fold + turn) % kFolds);
     };
-    const int fold = std::ranges::min(first_numbers(folds), {}, crowding);
-    for (const int i : members) fold_of[i] = fold, ++held[fold][data.class_of[i]];
+    const int fold = std::ranges::min(first_numbers(kFolds), {}, crowding);
+    for (const int i : members) fold_of[i] = fold, ++held[fold][samples[i].code];
     ++turn;
   }
   return fold_of;

@@ -1,4 +1,4 @@
-// Samples with their features, as selection and validation work on them.
+// Samples with their features, as tuning and validation work on them.
 #pragma once
 
 #include <span>
@@ -21,11 +21,11 @@ struct Dataset {
   int classes() const { return int(codes.size()); }
   const float* column(int feature) const { return &values[size_t(feature) * (size() + kPadding)]; }
 
-  Dataset subset(const std::vector<int>& rows, const std::vector<int>& columns) const;
+  Dataset subset(const std::vector<int>& rows) const;
   // With coordinates in place of features.
   Dataset projected(const Projection& projection) const;
   // Some samples' features, a row each.
-  std::vector<float> table(const std::vector<int>& rows, const std::vector<int>& columns) const;
+  std::vector<float> table(const std::vector<int>& rows) const;
 
   std::vector<Sample> samples;
   std::vector<Feature> features;
@@ -41,7 +41,8 @@ std::vector<int> thinned(const std::vector<int>& all, size_t count);
 
 // Makes whole scenes the groups, if every class occurs in more than one, and else places. Returns which.
 bool group_by_scene(std::vector<Sample>& samples);
+constexpr int kFolds = 5;
 // A fold for each sample. No group is split, and each class is spread as evenly as that allows.
-std::vector<int> assign_folds(const Dataset& data, int folds, uint64_t seed);
+std::vector<int> assign_folds(const std::vector<Sample>& samples, uint64_t seed);
 
 }  // namespace nephos

@@ -1,10 +1,10 @@
 #include "core/training/legend.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "core/text.h"
+#include "core/training/palette.h"
 
 namespace nephos {
 namespace {
@@ -13,26 +13,6 @@ std::string plain(std::string_view words) {
   std::string letters = lower_case(words);
   std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
   return letters;
-}
-
-// Roughly as the eye weighs the primaries.
-double difference(Colour a, Colour b) {
-  return std::hypot(1.6 * (a[0] - b[0]), 2.0 * (a[1] - b[1]), 1.2 * (a[2] - b[2]));
-}
-
-Colour least_like(const std::vector<Colour>& taken) {
-  Colour best{};
-  double widest = -1;
-  // Ten steps of each primary, short of the harshest, give as many colours as a model can have classes.
-  for (int i = 0; i < 1000; ++i) {
-    const Colour colour{uint8_t(35 + i / 100 * 22), uint8_t(35 + i / 10 % 10 * 22),
-                        uint8_t(35 + i % 10 * 22)};
-    double nearest =
-        lesser(difference(colour, {0, 0, 0}), difference(colour, {255, 255, 255}));  // backgrounds
-    for (const Colour other : taken) nearest = lesser(nearest, difference(colour, other));
-    if (nearest > widest) best = colour, widest = nearest;
-  }
-  return best;
 }
 
 // The entry that each class is keyed by, or null. A key that is the name of one class is no other's code.
@@ -57,7 +37,7 @@ const LegendEntry* find_entry(const Legend& legend, const std::string& name) {
   return found == legend.end() ? nullptr : &*found;
 }
 
-void apply_legend(const Legend& legend, std::vector<MapClass>& classes) {
+void apply_legend(const Legend& legend, std::vector<MapClass>& classes, const std::map<int, Colour>& seen) {
   std::vector<Colour> taken;
   std::vector<MapClass*> colourless;
   const std::vector<const LegendEntry*> keyed = keyed_entries(legend, classes);
@@ -67,7 +47,15 @@ void apply_legend(const Legend& legend, std::vector<MapClass>& classes) {
     if (keyed[i] && !entry->name.empty()) each.name = entry->name;
     entry && entry->colour ? taken.push_back(each.colour = *entry->colour) : colourless.push_back(&each);
   }
-  for (MapClass* each : colourless) taken.push_back(each->colour = least_like(taken));
+  std::erase_if(colourless, [&](MapClass* each) {
+    const std::optional<Colour> usual = usual_colour(each->name);
+    if (usual) taken.push_back(each->colour = distinct_near(*usual, taken));
+    return usual.has_value();
+  });
+  for (MapClass* each : colourless) {
+    const auto own = seen.find(each->code);
+    taken.push_back(each->colour = own == seen.end() ? least_like(taken) : distinct_near(own->second, taken));
+  }
 }
 
 }  // namespace nephos

@@ -10,6 +10,45 @@
 #include "core/text.h"
 
 namespace nephos {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json optional(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+void add_findings(const Report& report, const Committee& committee, Json& json) {
+  const Findings& findings = report.training.findings;
+  json.update({{"levels", nullptr}, {"texture_importance", findings.texture}, {"suspects", Json::array()}});
+  auto name = report.training.model.feature_names();
+  for (size_t m = 0; m < committee.members.size(); ++m) {
+    const Member& member = committee.members[m];
+    for (int d = 0; d < member.dimensions; ++d)
+      json["features"].push_back({{"name", name[json["features"].size()]}, {"bandwidth", member.bandwidth}});
+    json["scales"].push_back({{"width", member.scale.width()},
+                              {"weight", member.weight},
+                              {"mean_recall_alone", optional(findings.scales[m].alone)},
+                              {"mean_recall_without", optional(findings.scales[m].without)}});
+  }
+  for (const auto& [band, importance] : findings.bands)
+    json["bands"].push_back({{"band", band}, {"importance", importance}});
+  for (const SuspectFacts& suspect : report.suspects) {
+    const Sample& sample = suspect.found.sample;
+    json["suspects"].push_back({{"image", report.images[sample.image]},
+                                {"column", sample.x},
+                                {"row", sample.y},
+                                {"x", suspect.x},
+                                {"y", suspect.y},
+                                {"class", sample.code},
+                                {"taken_for", suspect.found.taken_for},
+                                {"share", suspect.found.share}});
+  }
+}
+
+}  // namespace
+
+std::string name_of(const Scale& scale) {
+  return scale.level == 0 ? "the pixel" : text(scale.width(), " pixels");
+}
 
 std::string Report::method() const {
   if (training.held == Training::Held::kSeparateImages) return "the validation images";
@@ -36,7 +75,7 @@ std::string Report::near_chance() const {
   for (int c = 0; c < classes; ++c) few_places += groups(c) < 3;
   const char* cause =
       2 * few_places > classes ? "most classes are labelled in fewer than three places: label more"
-      : !training.selected
+      : !training.model.committee()
           ? "the features given do not tell the classes apart: try without -features"
           : "the labels do not lie on what they name, or the classes look alike: check the labels' CRS, "
             "date and field over the image";
@@ -46,7 +85,7 @@ std::string Report::near_chance() const {
 
 int Report::groups(int c) const {
   std::set<int> seen;
-  for (const Sample& sample : training.patterns) {
+  for (const Sample& sample : training.samples) {
     if (sample.code == training.model.classes[c].code) seen.insert(sample.group);
   }
   return int(seen.size());
@@ -88,8 +127,6 @@ std::vector<double> Report::bandwidths() const {
 }
 
 std::string to_json(const Report& report) {
-  using Json = nlohmann::ordered_json;
-  const auto optional = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   const Model& model = report.training.model;
   const Assessment& assessment = report.training.assessment;
   Json json{{"validation", report.method()},
@@ -112,15 +149,16 @@ std::string to_json(const Report& report) {
                                {"name", each.name},
                                {"labelled_pixels", int64_t(report.facts.at(each.code).labelled_pixels)},
                                {"regions", report.groups(c)},
-                               {"patterns", model.pnn().pattern_count(c)},
+                               {"patterns", model.pattern_count(c)},
                                {"precision", optional(assessment.precision(c))},
                                {"recall", optional(assessment.recall(c))},
                                {"needs_more_labels", !report.advice(c).empty()},
                                {"advice", report.advice(c)}});
   }
   json["confusion"] = assessment.confusion();
-  const std::vector<double> bandwidths = report.bandwidths();
-  for (int f = 0; f < model.dimensions(); ++f) {
+  if (model.committee()) add_findings(report, *model.committee(), json);
+  const std::vector<double> bandwidths = model.committee() ? std::vector<double>() : report.bandwidths();
+  for (size_t f = 0; f < bandwidths.size(); ++f) {
     json["features"].push_back({{"name", model.recipe.features[f].name()}, {"bandwidth", bandwidths[f]}});
   }
   for (const auto& [factor, quality] : report.training.curve) {

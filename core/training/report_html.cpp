@@ -3,10 +3,13 @@
 #include <iomanip>
 
 #include "core/text.h"
+#include "core/training/html.h"
 #include "core/training/report.h"
 
 namespace nephos {
 namespace {
+
+using namespace html;
 
 constexpr std::string_view kHead = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>Nephos training report</title><style>
@@ -16,28 +19,12 @@ table { border-collapse: collapse } th, td { padding: .25em .7em; text-align: ri
 .name { white-space: nowrap } .text { text-align: left } .wide { overflow-x: auto } .matrix td, .matrix th { padding: .2em .4em; white-space: nowrap }
 .key { display: inline-block; width: .9em; height: .9em; margin-right: .4em; border: 1px solid #888; vertical-align: -.1em }
 img { width: 96px; height: 96px; margin-right: 4px; image-rendering: pixelated; vertical-align: middle }
+.map { display: grid; max-width: 900px } .map img { grid-area: 1 / 1; width: 100%; height: auto } .map img + img { opacity: .55 } .map:hover img + img { opacity: 0 }
+.legend .name { margin-right: 1.2em } .bar { display: inline-block; height: .8em; background: #2878c8 }
 .warnings { max-width: 44em; padding: .6em 1em .6em 2em; background: #fff4e0; border-left: 4px solid #e6a01e }
 svg { margin-right: 2em } svg text { font-size: 12px; fill: #444 }
 </style></head><body><h1>Training report</h1>
 )";
-
-std::string escaped(std::string_view words) {
-  std::string safe;
-  for (const char letter : words) {
-    safe += std::string_view("&<>\"'").find(letter) == std::string_view::npos ? std::string(1, letter)
-                                                                              : text("&#", int(letter), ";");
-  }
-  return safe;
-}
-
-std::string decimal(std::optional<double> value) {
-  return value ? text(std::fixed, std::setprecision(2), *value) : "–";
-}
-
-std::string label(const MapClass& each) {
-  return text(R"(<span class="name"><span class="key" style="background:)", hex(each.colour), R"("></span>)",
-              escaped(each.name), "</span>");
-}
 
 std::string summary(const Report& report) {
   const Training& training = report.training;
@@ -53,18 +40,19 @@ std::string summary(const Report& report) {
     if (training.assessment.tested(c) > 0) counts.push_back(training.assessment.tested(c));
   }
   const auto [fewest, most] = std::ranges::minmax(counts);
+  const bool committee = training.model.committee();
   const std::string method =
       separate
           ? "None lies on ground that the model was trained on."
           : text("Each was classified without the patterns of its own ",
                  training.held == Training::Held::kScenes ? "scene"
+                 : committee                              ? "area or those of its class close by"
                                                           : "area or those whose windows overlap its own",
-                 training.selected ? ", and with features that were chosen without it."
-                 : report.tuned    ? ", and with bandwidths that were chosen without it."
-                                   : ".");
+                 !committee && report.tuned ? ", and with bandwidths that were chosen without it." : ".");
   return text(R"(<p class="lead">)", report.headline(), ".</p><p>These come from ",
               training.assessment.tested(), " samples, ", fewest == most ? "" : text("from ", fewest, " to "),
               most, " of each class tested. ", method,
+              committee ? " The map is also smoothed, which these samples were not." : "",
               " Pixels near the borders between classes may do worse",
               training.held == Training::Held::kAreas ? ", and so may other scenes" : "", ".</p>\n");
 }
@@ -100,8 +88,8 @@ std::string classes(const Report& report) {
     const MapClass& each = model.classes[c];
     html += text("\n<tr><td>", each.code, R"(<td class="text">)", label(each), "<td>",
                  int64_t(report.facts.at(each.code).labelled_pixels), "<td>", report.groups(c), "<td>",
-                 model.pnn().pattern_count(c), "<td>", decimal(report.training.assessment.precision(c)),
-                 "<td>", decimal(report.training.assessment.recall(c)), R"(<td class="text">)",
+                 model.pattern_count(c), "<td>", decimal(report.training.assessment.precision(c)), "<td>",
+                 decimal(report.training.assessment.recall(c)), R"(<td class="text">)",
                  escaped(report.advice(c)));
   }
   return html + "</table>\n";
@@ -125,10 +113,70 @@ std::string confusion(const Report& report) {
   return html + "</table></div>\n";
 }
 
+std::string map(const Report& report) {
+  const MapPicture& shown = report.map;
+  std::string html =
+      text("<h2>Map</h2><p>Over ", escaped(report.images[shown.image]), ", columns ", shown.window.x, " to ",
+           shown.window.right() - 1, " and rows ", shown.window.y, " to ", shown.window.bottom() - 1,
+           R"(. Point at it to see the image alone.</p><div class="map">)", picture(shown.image_png),
+           picture(shown.classes_png), R"(</div><p class="legend">)");
+  for (const MapClass& each : report.training.model.classes) html += label(each) + " ";
+  return html + "</p>\n";
+}
+
+std::string suspects(const Report& report) {
+  const Model& model = report.training.model;
+  if (!model.committee() || report.training.assessment.tested() == 0) return "";
+  if (report.suspects.empty())
+    return "<h2>Labels to check</h2><p>No labelled area looks like another class.</p>\n";
+  std::string html =
+      R"(<h2>Labels to check</h2><p>Trained without them, the model is sure that these are another class. Either the label is wrong, or it is the only one of its kind and needs company.</p><table><tr><th><th class="text">Labelled<th class="text">Looks like<th class="text">Image<th>Column<th>Row<th>X<th>Y)";
+  for (const SuspectFacts& suspect : report.suspects) {
+    const Sample& sample = suspect.found.sample;
+    html += text("\n<tr><td>", picture(suspect.patches.at(0)));
+    for (const int code : {sample.code, suspect.found.taken_for})
+      html += text(R"(<td class="text">)", label(model.classes[model.index_of(code).value()]));
+    html += text(R"(<td class="text">)", escaped(report.images[sample.image]), "<td>", sample.x, "<td>",
+                 sample.y, std::setprecision(8), "<td>", suspect.x, "<td>", suspect.y);
+  }
+  return html + "</table>\n";
+}
+
+std::string scales(const Report& report, const Committee& committee) {
+  std::string html =
+      R"(<h2>Scales and bands</h2><p>One network looks at each scale. The table gives its mean recall on held-out samples, and that of the others without it.</p><table><tr><th class="text">Window<th>Weight<th>Alone<th>Without it)";
+  for (size_t m = 0; m < committee.members.size(); ++m) {
+    const Findings::Scale& found = report.training.findings.scales[m];
+    html += text(R"(<tr><td class="text">)", name_of(committee.members[m].scale), "<td>",
+                 decimal(committee.members[m].weight), "<td>", decimal(found.alone), "<td>",
+                 decimal(committee.members.size() > 1 ? found.without : std::nullopt));
+  }
+  return html + "</table>\n";
+}
+
+std::string bands(const Report& report) {
+  constexpr size_t kListed = 13;
+  const Findings& findings = report.training.findings;
+  const std::vector<std::string>& names = report.training.model.input.band_names;
+  std::multimap<double, std::string, std::greater<>> rows{{findings.texture, "Texture"}};
+  for (const auto& [band, importance] : findings.bands)
+    rows.emplace(importance,
+                 text("Band ", band, names[band - 1].empty() ? "" : ", ", escaped(names[band - 1])));
+  while (rows.size() > kListed) rows.erase(std::prev(rows.end()));
+  std::string html =
+      R"(<p>When texture or a band's values are withheld, the probability of the labelled class falls by this much on average. Bands that repeat each other can each seem to matter more or less than they do.</p><table>)";
+  for (const auto& [importance, name] : rows) {
+    html += text(R"(<tr><td class="text">)", name, "<td>", decimal(greater(importance, 0.0)),
+                 R"(<td class="text"><span class="bar" style="width:)", int(300 * greater(importance, 0.0)),
+                 R"(px"></span>)");
+  }
+  return html + "</table>\n";
+}
+
 std::string features(const Report& report) {
   const Recipe& recipe = report.training.model.recipe;
   std::string html =
-      text("<h2>Features</h2><p>", report.training.selected ? "Chosen by training" : "As given",
+      text("<h2>Features</h2><p>As given",
            recipe.textured_bands().empty() ? "" : text(", with ", recipe.levels, " grey levels"),
            ". Bandwidths are in standard deviations: the narrower, the more a feature counts.</p>",
            R"(<table><tr><th class="text">Feature<th>Bandwidth)");
@@ -139,73 +187,42 @@ std::string features(const Report& report) {
   return html + "</table>\n";
 }
 
-struct Point {
-  double x, y;  // from 0 to 1
-};
-struct Tick {
-  double at;
-  std::string label;
-};
-
-// `guide` is a dashed line.
-std::string plot(const std::vector<Point>& points, const std::vector<Point>& guide,
-                 const std::vector<Tick>& ticks, std::string_view across, std::string_view up) {
-  const auto x = [](double at) { return 56 + 320 * at; };
-  const auto y = [](double at) { return 210 - 200 * at; };
-  const auto line = [&](const std::vector<Point>& through, std::string_view style) {
-    std::string list;
-    for (const Point& point : through) list += text(x(point.x), ",", y(point.y), " ");
-    return text(R"(<polyline fill="none" )", style, R"( points=")", list, R"("/>)");
-  };
-  const auto words = [](double at_x, double at_y, std::string_view anchor, std::string_view content) {
-    return text(R"(<text x=")", at_x, R"(" y=")", at_y, R"(" text-anchor=")", anchor, R"(">)", content,
-                "</text>");
-  };
-  std::string svg = R"(<svg width="400" height="255" role="img">)";
-  for (const double at : {0.0, 0.25, 0.5, 0.75, 1.0})
-    svg += line({{0, at}, {1, at}}, R"(stroke="#ddd")") + words(50, y(at) + 4, "end", decimal(at));
-  for (const Tick& tick : ticks) svg += words(x(tick.at), 227, "middle", tick.label);
-  svg += line(guide, R"(stroke="#888" stroke-dasharray="4")") +
-         line(points, R"(stroke="#2878c8" stroke-width="2")");
-  for (const Point& point : points)
-    svg += text(R"(<circle r="3" fill="#2878c8" cx=")", x(point.x), R"(" cy=")", y(point.y), R"("/>)");
-  return text(svg, words(x(0.5), 247, "middle", across), R"svg(<g transform="rotate(-90)">)svg",
-              words(-y(0.5), 12, "middle", up), "</g></svg>");
-}
-
-std::string plots(const Report& report) {
-  const std::vector<BandwidthPoint>& curve = report.training.curve;
+std::string bandwidth_plot(const std::vector<BandwidthPoint>& curve) {
   if (curve.empty()) return "";
   const auto place = [&](double factor) {
     return std::log(factor / curve.front().factor) / std::log(curve.back().factor / curve.front().factor);
   };
-  std::vector<Point> recalls, calibration;
+  std::vector<PlotPoint> recalls;
   std::vector<Tick> factors;
   for (const BandwidthPoint& point : curve) recalls.push_back({place(point.factor), point.quality.recall});
   for (const double factor : {0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0}) {
     if (std::abs(place(factor) - 0.5) < 0.501) factors.push_back({place(factor), text("×", factor)});
   }
-  for (const Assessment::Bin& bin : report.training.assessment.calibration()) {
-    if (bin.samples >= 10)
-      calibration.push_back({bin.confidence / bin.samples, double(bin.correct) / bin.samples});
-  }
-  return "<h2>Bandwidth and confidence</h2><p>Left: the recall if all bandwidths were scaled. It is for the "
-         "training labels and the final features, and so may be kinder than the figure above. Right: "
-         "confidence is honest where the points follow the "
-         "diagonal.</p>" +
+  return "<h2>Bandwidth</h2><p>The recall if all bandwidths were scaled. The model's were tuned on these "
+         "samples, so it "
+         "may be kinder than the figure above.</p>" +
          plot(recalls, {{place(1), 0}, {place(1), 1}}, factors, "Bandwidths, relative to the model's",
               "Mean recall") +
-         plot(calibration, {{0, 0}, {1, 1}}, {{0, "0"}, {0.5, "0.5"}, {1, "1"}}, "Confidence",
-              "Share correct") +
+         "\n";
+}
+
+std::string confidence_plot(const Assessment& assessment) {
+  std::vector<PlotPoint> points;
+  for (const Assessment::Bin& bin : assessment.calibration()) {
+    if (bin.samples >= 10)
+      points.push_back({bin.confidence / bin.samples, double(bin.correct) / bin.samples});
+  }
+  if (points.empty()) return "";
+  return "<h2>Confidence</h2><p>It is honest where the points follow the diagonal.</p>" +
+         plot(points, {{0, 0}, {1, 1}}, {{0, "0"}, {0.5, "0.5"}, {1, "1"}}, "Confidence", "Share correct") +
          "\n";
 }
 
 std::string patches(const Report& report) {
-  std::string html = "<h2>Examples</h2><p>The surroundings of some patterns of each class.</p><table>";
+  std::string html = "<h2>Examples</h2><p>The surroundings of some samples of each class.</p><table>";
   for (const MapClass& each : report.training.model.classes) {
     html += text("\n", R"(<tr><td class="text">)", label(each), R"(<td class="text">)");
-    for (const std::string& png : report.facts.at(each.code).patches)
-      html += text(R"(<img alt="" src="data:image/png;base64,)", png, R"(">)");
+    for (const std::string& png : report.facts.at(each.code).patches) html += picture(png);
   }
   return html + "</table>\n";
 }
@@ -213,9 +230,13 @@ std::string patches(const Report& report) {
 }  // namespace
 
 std::string to_html(const Report& report) {
-  return text(kHead, summary(report), warnings(report), classes(report),
-              report.training.assessment.tested() > 0 ? confusion(report) : "", features(report),
-              plots(report), patches(report), inputs(report), "</body></html>\n");
+  const Training& training = report.training;
+  const Committee* committee = training.model.committee();
+  return text(kHead, summary(report), warnings(report), map(report), classes(report), suspects(report),
+              training.assessment.tested() > 0 ? confusion(report) : "",
+              committee ? scales(report, *committee) + bands(report) : features(report),
+              bandwidth_plot(training.curve), confidence_plot(training.assessment), patches(report),
+              inputs(report), "</body></html>\n");
 }
 
 }  // namespace nephos

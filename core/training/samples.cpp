@@ -104,6 +104,12 @@ std::vector<Run> RunSampler::runs() const {
   return all;
 }
 
+std::vector<ImagePixel> pixels_of(const std::vector<Sample>& samples) {
+  std::vector<ImagePixel> pixels;
+  for (const Sample& sample : samples) pixels.push_back({sample.image, sample.x, sample.y});
+  return pixels;
+}
+
 void merge_twin_places(std::vector<Sample>& samples) {
   if (std::ranges::none_of(samples, [](const Sample& sample) { return sample.twin.has_value(); })) return;
   struct Extent {

@@ -52,6 +52,8 @@ struct Sample {
   ImagePixel ground() const { return twin.value_or(ImagePixel{image, x, y}); }
 };
 
+std::vector<ImagePixel> pixels_of(const std::vector<Sample>& samples);
+
 // Gives one number to places of one class that are the same ground in different images.
 void merge_twin_places(std::vector<Sample>& samples);
 

@@ -62,7 +62,7 @@ MapScale::MapScale(const std::string& crs, const std::string& geographic, Point 
   }
 }
 
-std::vector<Scale> MapScale::exactly(const std::vector<Point>& places) const {
+std::vector<GroundScale> MapScale::exactly(const std::vector<Point>& places) const {
   std::vector<Point> around;
   for (const auto [x, y] : places)
     around.insert(around.end(), {{x - step_, y}, {x + step_, y}, {x, y - step_}, {x, y + step_}});
@@ -75,7 +75,7 @@ std::vector<Scale> MapScale::exactly(const std::vector<Point>& places) const {
     return Vector{(to[0] - from[0]) / step_ / 2, (to[1] - from[1]) / step_ / 2,
                   (to[2] - from[2]) / step_ / 2};
   };
-  std::vector<Scale> scales;
+  std::vector<GroundScale> scales;
   for (size_t i = 0; i < around.size(); i += 4) {
     const Vector across = derivative(i), up = derivative(i + 2);
     const double yy = std::sqrt(dot(up, up)), xy = dot(across, up) / yy;
@@ -91,15 +91,16 @@ ptrdiff_t MapScale::smooth_cell(Point place) const {
   return smooth_[node] ? node : -1;
 }
 
-Scale MapScale::at(Point place) const {
+GroundScale MapScale::at(Point place) const {
   const ptrdiff_t node = smooth_cell(place);
   if (node < 0) return exactly({place}).front();
   const double x = (place.x - low_.x) / spacing_, y = (place.y - low_.y) / spacing_, across = x - int(x),
                up = y - int(y);
-  const auto between = [](const Scale& a, const Scale& b, double share) {
-    return Scale{a.xx + (b.xx - a.xx) * share, a.xy + (b.xy - a.xy) * share, a.yy + (b.yy - a.yy) * share};
+  const auto between = [](const GroundScale& a, const GroundScale& b, double share) {
+    return GroundScale{a.xx + (b.xx - a.xx) * share, a.xy + (b.xy - a.xy) * share,
+                       a.yy + (b.yy - a.yy) * share};
   };
-  const Scale *below = &nodes_[node], *above = below + cols_;
+  const GroundScale *below = &nodes_[node], *above = below + cols_;
   return between(between(below[0], below[1], across), between(above[0], above[1], across), up);
 }
 

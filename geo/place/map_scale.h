@@ -17,13 +17,13 @@ class MapScale {
   static std::shared_ptr<const MapScale> of(const std::string& crs, Point low = {}, Point high = {});
   MapScale(const std::string& crs, const std::string& geographic, Point low, Point high);
 
-  Scale at(Point place) const;
+  GroundScale at(Point place) const;
   // Whether the scale changes by under a tenth within a cell of the lattice there.
   bool is_smooth(Point place) const { return smooth_cell(place) >= 0; }
   double cell_size() const { return spacing_; }
 
  private:
-  std::vector<Scale> exactly(const std::vector<Point>& places) const;
+  std::vector<GroundScale> exactly(const std::vector<Point>& places) const;
   ptrdiff_t smooth_cell(Point place) const;
 
   Surface ellipsoid_;
@@ -32,7 +32,7 @@ class MapScale {
   Point low_;
   double step_, spacing_ = 1;  // of the differences, and of the lattice
   int cols_ = 0, rows_ = 0;    // its nodes
-  std::vector<Scale> nodes_;
+  std::vector<GroundScale> nodes_;
   std::vector<bool> smooth_;  // by a cell's first node
 };
 

@@ -54,7 +54,7 @@ class ClassSplit : public Classifier {
         own_(make(shares_[team_.rank].part_of(model))),
         projection_(model.pnn().projection),
         features_(model.dimensions()),
-        texture_(model.recipe, PointTexture::Mode::kExact),
+        texture_(model.recipe),
         scratches_(omp_get_max_threads(), PointTexture::Scratch(model.recipe.levels)) {
     std::erase_if(shares_, [](const ClassShare& share) { return share.classes.empty(); });  // the last ones
   }

@@ -24,6 +24,7 @@ struct Operation {
   int step = 1;
   std::vector<Layer> layers;
   std::vector<Engine> engines;      // these can work at the same time
+  size_t own_memory = 0;            // of the host, that the engines take whatever the block
   bool all_ranks_together = false;  // on each block, through one engine; otherwise they share out the blocks
 
   // The input pixels on which the output's are centred.

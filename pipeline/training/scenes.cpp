@@ -53,44 +53,70 @@ void Scenes::for_each_image(const std::function<void(size_t, size_t)>& work) con
   for (size_t image = 0; image < size(); ++image) work(image, memory_);
 }
 
-std::vector<float> Scenes::features(const std::vector<Sample>& samples, const Recipe& recipe,
-                                    PointTexture::Mode mode) const {
-  const size_t dimensions = recipe.features.size();
-  std::vector<float> table(samples.size() * dimensions);
+void Scenes::for_each_strip(const std::vector<ImagePixel>& pixels, const std::vector<int>& bands,
+                            Radius reach, size_t own_bytes,
+                            const std::function<StripWork(size_t)>& start) const {
   std::vector<std::vector<size_t>> by_image(size());
-  for (size_t i = 0; i < samples.size(); ++i) by_image[samples[i].image].push_back(i);
-  const PointTexture unloaded(recipe, mode);
-
+  for (size_t i = 0; i < pixels.size(); ++i) by_image[pixels[i].image].push_back(i);
   for_each_image([&](size_t image, size_t memory) {
     std::vector<size_t>& order = by_image[image];
     if (order.empty()) return;
-    std::ranges::sort(order, {}, [&](size_t i) { return samples[i].y; });
+    std::ranges::sort(order, {}, [&](size_t i) { return pixels[i].y; });
     const auto source = open(image);
-    const size_t row_bytes = source->bounds.cols * (source->bytes_per_pixel(recipe.bands()) +
-                                                    sizeof(Level) * recipe.bands().size());
-    const int halo = 2 * recipe.reach().y,
+    const size_t row_bytes = source->bounds.cols * (source->bytes_per_pixel(bands) + own_bytes);
+    const int halo = 2 * reach.y,
               rows = greater(int(lesser<size_t>(memory / 2 / row_bytes, INT32_MAX / 2)) - halo, halo + 1);
-    PointTexture texture = unloaded;
-    std::vector<PointTexture::Scratch> scratches(omp_in_parallel() ? 1 : omp_get_max_threads(),
-                                                 PointTexture::Scratch(recipe.levels));
+    const StripWork work = start(memory / 2);
     Block block;
     for (auto first = order.begin(); first != order.end();) {
-      const auto end = std::find_if(first, order.end(),
-                                    [&](size_t i) { return samples[i].y >= samples[*first].y + rows; });
+      const auto end =
+          std::find_if(first, order.end(), [&](size_t i) { return pixels[i].y >= pixels[*first].y + rows; });
       const auto [left, right] =
-          std::ranges::minmax(std::span(first, end), {}, [&](size_t i) { return samples[i].x; });
-      const Rect rect{samples[left].x, samples[*first].y, samples[right].x - samples[left].x + 1,
-                      samples[end[-1]].y - samples[*first].y + 1};
-      source->read(rect.padded(recipe.reach()), recipe.bands(), block);
-      texture.load(block, rect);
-      parallel_for(end - first, [&](size_t k) {
-        const size_t i = first[ptrdiff_t(k)];
-        texture.extract(samples[i].x, samples[i].y, &table[i * dimensions], scratches[omp_get_thread_num()]);
-      });
+          std::ranges::minmax(std::span(first, end), {}, [&](size_t i) { return pixels[i].x; });
+      const Rect rect{pixels[left].x, pixels[*first].y, pixels[right].x - pixels[left].x + 1,
+                      pixels[end[-1]].y - pixels[*first].y + 1};
+      source->read(rect.padded(reach), bands, block);
+      work(block, rect, {first, end});
       first = end;
     }
   });
+}
+
+std::vector<float> Scenes::features(const std::vector<Sample>& samples, const Recipe& recipe) const {
+  const size_t dimensions = recipe.features.size();
+  std::vector<float> table(samples.size() * dimensions);
+  const std::vector<ImagePixel> pixels = pixels_of(samples);
+  const PointTexture unloaded(recipe);
+  for_each_strip(pixels, recipe.bands(), recipe.reach(), sizeof(Level) * recipe.bands().size(),
+                 [&](size_t /*memory*/) {
+                   std::vector scratches(omp_in_parallel() ? 1 : omp_get_max_threads(),
+                                         PointTexture::Scratch(recipe.levels));
+                   return [&, texture = unloaded, scratches](const Block& block, const Rect& rect,
+                                                             std::span<const size_t> numbers) mutable {
+                     texture.load(block, rect);
+                     parallel_for(numbers.size(), [&](size_t k) {
+                       const size_t i = numbers[k];
+                       texture.extract(pixels[i].x, pixels[i].y, &table[i * dimensions],
+                                       scratches[omp_get_thread_num()]);
+                     });
+                   };
+                 });
   return table;
+}
+
+SampledSums Scenes::sums(const std::vector<ImagePixel>& pixels, const Spectrum& spectrum,
+                         const std::vector<Scale>& scales) const {
+  SampledSums tables = make_sampled_sums(spectrum, scales, int(pixels.size()));
+  const int reach = reach_of(scales);
+  for_each_strip(pixels, spectrum.band_numbers(), {reach, reach}, 0, [&](size_t memory) {
+    const std::shared_ptr sampler = cpu::make_window_sampler(spectrum, scales, memory);
+    return [&, sampler](const Block& block, const Rect& rect, std::span<const size_t> numbers) {
+      std::vector<cpu::WindowSampler::Point> points;
+      for (const size_t i : numbers) points.push_back({pixels[i].x, pixels[i].y, int(i)});
+      sampler->sample(block, rect, points, tables);
+    };
+  });
+  return tables;
 }
 
 }  // namespace nephos

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/model/model_input.h"
+#include "core/committee/cpu.h"
 #include "core/texture/point_texture.h"
 #include "core/training/samples.h"
 #include "geo/labels/labels.h"
@@ -23,6 +23,7 @@ class Scenes {
          bool force, std::optional<ModelInput> input = {});
 
   size_t size() const { return images_.size(); }
+  size_t memory() const { return memory_; }
   const ModelInput& input() const { return input_; }
   const std::vector<std::string>& files() const { return files_; }
   const std::vector<std::string>& names() const { return names_; }
@@ -35,10 +36,18 @@ class Scenes {
   void for_each_image(const std::function<void(size_t image, size_t memory)>& work) const;
 
   // A row for each sample.
-  std::vector<float> features(const std::vector<Sample>& samples, const Recipe& recipe,
-                              PointTexture::Mode mode) const;
+  std::vector<float> features(const std::vector<Sample>& samples, const Recipe& recipe) const;
+  SampledSums sums(const std::vector<ImagePixel>& pixels, const Spectrum& spectrum,
+                   const std::vector<Scale>& scales) const;
 
  private:
+  // It is given a block, the rectangle around some of the pixels, and their numbers.
+  using StripWork = std::function<void(const Block&, const Rect&, std::span<const size_t>)>;
+  // Reads the surroundings of the pixels in strips, within half the memory at `own_bytes` more for each
+  // pixel. `start` is called for each image, with the memory that is left.
+  void for_each_strip(const std::vector<ImagePixel>& pixels, const std::vector<int>& bands, Radius reach,
+                      size_t own_bytes, const std::function<StripWork(size_t memory)>& start) const;
+
   std::vector<Opener> images_;
   std::vector<std::shared_ptr<LabelFile>> labels_;
   size_t memory_;

@@ -11,8 +11,8 @@ namespace {
 
 class ImageSurvey {
  public:
-  ImageSurvey(Source& source, Overlay& overlay, const std::vector<int>& bands, int image)
-      : source_(source), overlay_(overlay), bands_(bands), image_(image) {}
+  ImageSurvey(Source& source, Overlay& overlay, const BandsRead& bands, int image)
+      : source_(source), overlay_(overlay), read_(bands), bands_(bands.numbers), image_(image) {}
 
   // `probe` gets each block.
   void run(size_t memory, const std::function<void(const Block&)>& probe) {
@@ -24,19 +24,19 @@ class ImageSurvey {
     for (const Rect& strip :
          bounds.tiles(bounds.cols, greater(int(lesser<size_t>(wanted, bounds.rows)) / unit, 1) * unit)) {
       if (!overlay_.paint(strip, codes_)) codes_.clear();
-      for_each_run(strip, [&](const Run& run) { drawn[run.code] += run.length(); });
+      for_each_run(strip, strip, [&](const Run& run) { drawn[run.code] += run.length(); });
       const std::span points = Overlay::in_rows(overlay_.points, strip);
-      std::vector<bool> invalid(points.size());
+      std::vector<int> lacking(points.size());
       for (const Rect& window : windows(block, strip, bytes / source_.bytes_per_pixel(bands_))) {
         source_.read(window, bands_, block_);
         probe(block_);
-        for (const int band : bands_) add_band(band, strip, points, invalid);
+        add_window(strip, points, lacking);
       }
       if (!codes_.empty()) overlay_.note_used(strip, codes_);
-      for_each_run(strip, [&](const Run& run) { pixels[run.code] += run.length(), areas_.add(run); });
+      for_each_run(strip, strip, [&](const Run& run) { pixels[run.code] += run.length(), areas_.add(run); });
       for (size_t i = 0; i < points.size(); ++i) {
         ++drawn[points[i].run.code];
-        if (invalid[i]) continue;
+        if (lacking[i] > read_.may_lack) continue;
         ++pixels[points[i].run.code];
         labelled.points.push_back(points[i].run);
         overlay_.used[points[i].shape] = true;
@@ -47,37 +47,54 @@ class ImageSurvey {
 
   LabelledPixels labelled;
   std::map<int, double> pixels, drawn;
+  PixelSampler ground{Survey::kGroundPixels};
+  std::map<int, PixelSampler> of_class;
   std::map<int, RangeSampler> ranges;
   std::map<int, std::string> types;
 
  private:
-  // Unlabels the pixels where it is invalid.
-  void add_band(int band, const Rect& strip, std::span<const Overlay::Claim> points,
-                std::vector<bool>& invalid) {
+  // Unlabels the block's pixels that lack too many bands, and counts those that each point lacks.
+  void add_window(const Rect& strip, std::span<const Overlay::Claim> points, std::vector<int>& lacking) {
     const Rect window = block_.rect;
-    ranges[band].add(block_, band, image_);
-    types[band] = pixel_type(block_.bands.at(band));
-    block_.visit(band, [&](const auto view) {
-      for (int y = window.y; !codes_.empty() && y < window.bottom(); ++y) {
-        int32_t* codes = &codes_[strip.index(window.x, y)];
-        for (int x = 0; x < window.cols; ++x) {
-          if (codes[x] != Overlay::kUnlabelled && std::isnan(view[window.index(window.x + x, y)]))
-            codes[x] = Overlay::kUnlabelled;
+    std::vector<Run> runs;
+    for_each_run(strip, window, [&](const Run& run) { runs.push_back(run); });
+    lacking_.assign(runs.empty() ? 0 : window.area(), 0);
+    for (const int band : bands_) {
+      ranges[band].add(block_, band, image_);
+      types[band] = pixel_type(block_.bands.at(band));
+      block_.visit(band, [&](const auto view) {
+        for (const Run& run : runs) {
+          for (size_t at = window.index(run.x, run.y), end = at + run.length(); at < end; ++at)
+            lacking_[at] += std::isnan(view[at]);
         }
+        for (size_t i = 0; i < points.size(); ++i) {
+          const Run& point = points[i].run;
+          lacking[i] += window.contains(point.x, point.y) && std::isnan(view(point.x, point.y));
+        }
+      });
+    }
+    for (const Run& run : runs) {
+      for (int x = run.x; x < run.end; ++x) {
+        if (lacking_[window.index(x, run.y)] > read_.may_lack)
+          codes_[strip.index(x, run.y)] = Overlay::kUnlabelled;
       }
-      for (size_t i = 0; i < points.size(); ++i) {
-        const Run& point = points[i].run;
-        if (window.contains(point.x, point.y) && std::isnan(view(point.x, point.y))) invalid[i] = true;
-      }
-    });
+    }
+    for (const Overlay::Claim& point : points) {
+      if (window.contains(point.run.x, point.run.y)) runs.push_back(point.run);
+    }
+    for (const Run& run : runs)
+      of_class.try_emplace(run.code, Survey::kClassPixels).first->second.add(block_, read_, image_, run);
+    for (int y = window.y; y < window.bottom(); ++y)
+      ground.add(block_, read_, image_, {y, window.x, window.right(), 0});
   }
 
+  // Those in a part of the strip.
   template <class Use>
-  void for_each_run(const Rect& strip, Use use) const {
-    for (int y = strip.y; !codes_.empty() && y < strip.bottom(); ++y) {
+  void for_each_run(const Rect& strip, const Rect& part, Use use) const {
+    for (int y = part.y; !codes_.empty() && y < part.bottom(); ++y) {
       const int32_t* row = &codes_[strip.index(0, y)];
-      for (int x = 0, end = 0; x < strip.cols; x = end) {
-        while (end < strip.cols && row[end] == row[x]) ++end;
+      for (int x = part.x, end = x; x < part.right(); x = end) {
+        while (end < part.right() && row[end] == row[x]) ++end;
         if (row[x] != Overlay::kUnlabelled) use(Run{y, x, end, row[x]});
       }
     }
@@ -85,17 +102,20 @@ class ImageSurvey {
 
   Source& source_;
   Overlay& overlay_;
+  const BandsRead& read_;
   const std::vector<int>& bands_;
   int image_;
   Block block_;
-  std::vector<int32_t> codes_;  // of a strip; empty if it has no labels
+  std::vector<int32_t> codes_;     // of a strip; empty if it has no labels
+  std::vector<uint16_t> lacking_;  // how many bands each labelled pixel of the block lacks
   RunSampler areas_;
 };
 
 }  // namespace
 
-Survey::Survey(const Scenes& scenes, const std::vector<int>& bands, const std::vector<ImagePixel>& probes)
-    : labelled(scenes.size()), probed(probes.size() * bands.size()) {
+Survey::Survey(const Scenes& scenes, const BandsRead& read, const std::vector<ImagePixel>& probes)
+    : labelled(scenes.size()), probed(probes.size() * read.numbers.size()) {
+  const std::vector<int>& bands = read.numbers;
   std::vector<std::vector<size_t>> probes_of(scenes.size());
   for (size_t i = 0; i < probes.size(); ++i) probes_of[probes[i].image].push_back(i);
   std::map<const LabelFile*, std::vector<bool>> used;
@@ -104,7 +124,7 @@ Survey::Survey(const Scenes& scenes, const std::vector<int>& bands, const std::v
     const auto source = scenes.open(image);
     source->require_bands(bands);
     const auto overlay = scenes.labels(image).over(*source);
-    ImageSurvey own(*source, *overlay, bands, int(image));
+    ImageSurvey own(*source, *overlay, read, int(image));
     own.run(memory, [&](const Block& block) {
       for (const size_t i : probes_of[image]) {
         for (size_t b = 0; b < bands.size() && block.rect.contains(probes[i].x, probes[i].y); ++b)
@@ -126,6 +146,9 @@ Survey::Survey(const Scenes& scenes, const std::vector<int>& bands, const std::v
       pixel_types[band].insert(own.types[band]);
     }
     if (empty.size() < bands.size()) empty_bands.merge(empty);
+    ground.merge(own.ground);
+    for (const auto& [code, sampler] : own.of_class)
+      of_class.try_emplace(code, kClassPixels).first->second.merge(sampler);
     for (const auto& [code, count] : own.pixels) pixels[code] += count;
     for (const auto& [code, count] : own.drawn) drawn[code] += count;
     if (const auto size = pixel_size(*source)) pixel_sizes.insert(*size);

@@ -4,18 +4,19 @@
 #include <set>
 
 #include "core/texture/auto_range.h"
+#include "core/training/pixel_sampler.h"
 #include "pipeline/training/scenes.h"
 
 namespace nephos {
 
 struct Survey {
   // `probes` count their images from 0.
-  Survey(const Scenes& scenes, const std::vector<int>& bands, const std::vector<ImagePixel>& probes);
+  Survey(const Scenes& scenes, const BandsRead& bands, const std::vector<ImagePixel>& probes);
 
   // Warns of the labels that were left out, and refuses a set without any.
   void report(const Scenes& scenes, const Log& log) const;
 
-  std::vector<LabelledPixels> labelled;  // where all the bands are valid
+  std::vector<LabelledPixels> labelled;  // where enough bands are valid
   std::map<int, double> pixels;          // those, by class
   std::map<int, double> drawn;           // the same with invalid pixels
   std::vector<float> probed;             // a row of the bands for each probe
@@ -23,6 +24,9 @@ struct Survey {
   bool met_fill = false;
   size_t contested = 0, shapes = 0, unused_shapes = 0;
 
+  static constexpr size_t kGroundPixels = 4096, kClassPixels = 64;
+  PixelSampler ground{kGroundPixels};
+  std::map<int, PixelSampler> of_class;
   std::map<int, RangeSampler> ranges;
   std::map<int, std::set<std::string>> pixel_types;
   std::map<int, std::set<double>> magnitudes;  // of each image's largest values, unless they are bytes

@@ -27,11 +27,11 @@ TrainingData::TrainingData(const TrainingJob& job, const Log& log)
   same_ground_.emplace(std::move(places));
 }
 
-void TrainingData::survey_all(const std::function<std::vector<int>(const std::set<int>&)>& bands_without) {
-  bands_ = bands_without({});
-  survey.emplace(scenes, bands_, probes(false));
+void TrainingData::survey_all(const std::function<BandsRead(const std::set<int>&)>& bands_without) {
+  read_ = bands_without({});
+  survey.emplace(scenes, read_, probes(false));
   if (const std::set<int> empty = survey->empty_bands; !empty.empty()) {
-    bands_ = bands_without(empty);
+    read_ = bands_without(empty);
     std::string numbers;
     for (const int band : empty) {
       if (std::ranges::count(bands_, band) > 0)
@@ -39,13 +39,13 @@ void TrainingData::survey_all(const std::function<std::vector<int>(const std::se
       numbers += text(numbers.empty() ? "" : ", ", band);
     }
     log_.warning("Bands without a valid pixel are left out: " + numbers);
-    survey.emplace(scenes, bands_, probes(false));
+    survey.emplace(scenes, read_, probes(false));
   }
   keep_labelled_fill();
   survey->report(scenes, log_);
   if (validation) {
     validation->keep_fill(keeps_fill_);
-    validation_survey.emplace(*validation, bands_, probes(true)).report(*validation, log_);
+    validation_survey.emplace(*validation, read_, probes(true)).report(*validation, log_);
   }
   compare_images();
 }
@@ -75,7 +75,7 @@ void TrainingData::keep_labelled_fill() {
   };
   if (std::ranges::any_of(found.drawn, is_mostly_lost)) {
     scenes.keep_fill(true);
-    Survey with_fill(scenes, bands_, probes(false));
+    Survey with_fill(scenes, read_, probes(false));
     keeps_fill_ = std::ranges::any_of(with_fill.pixels, is_mostly_lost);
     scenes.keep_fill(keeps_fill_);
     if (keeps_fill_) found = std::move(with_fill);
@@ -111,18 +111,17 @@ std::vector<Sample> TrainingData::validation_samples(const Training& training, i
   const int first = int(scenes.size());
   std::vector<Sample> samples = draw_samples(validation_survey.value().labelled, per_class, job_.seed);
   same_ground_.value().find_twins(samples, first);
-  const Radius reach = training.model.recipe.reach();
   const size_t drawn = samples.size();
   std::erase_if(samples, [&](const Sample& sample) {
     const ImagePixel own = sample.ground();
     const auto overlaps = [&](const Sample& pattern) {
       const ImagePixel other = pattern.ground();
-      return other.image == own.image && std::abs(other.x - own.x) <= 2 * reach.x &&
-             std::abs(other.y - own.y) <= 2 * reach.y;
+      return other.image == own.image && std::abs(other.x - own.x) <= training.apart.x &&
+             std::abs(other.y - own.y) <= training.apart.y;
     };
     return own.image < first &&
            (same_ground_->is_labelled({first + sample.image, sample.x, sample.y}, first) ||
-            std::ranges::any_of(training.patterns, overlaps));
+            std::ranges::any_of(training.samples, overlaps));
   });
   if (samples.size() < drawn)
     log_.warning(text(drawn - samples.size(), " of the ", drawn,
@@ -136,7 +135,7 @@ void TrainingData::describe_input(Model& model) const {
   input.bands = greater(input.bands, std::ranges::max(bands_));  // alpha, if it is named
   input.band_names.resize(input.bands), input.band_units.resize(input.bands);
   record_scales(model);
-  const std::vector<int> read = model.recipe.bands();
+  const std::vector<int> read = model.bands();
   std::vector<float> pixels;
   for (size_t first = 0; first < kTypicalPixels * bands_.size(); first += bands_.size()) {
     const auto row = std::span(survey.value().probed).subspan(first, bands_.size());
@@ -146,9 +145,26 @@ void TrainingData::describe_input(Model& model) const {
   input.typical = TypicalPixels::of(pixels, read.size());
 }
 
+std::map<int, Colour> TrainingData::class_colours() const {
+  std::map<int, Colour> colours;
+  const auto& types = survey.value().pixel_types;
+  const auto is_byte = [](const auto& band) { return band.second == std::set<std::string>{"uint8"}; };
+  if (scenes.input().bands != 3 || bands_.size() != 3 || !std::ranges::all_of(types, is_byte)) return colours;
+  for (const auto& [code, sampler] : survey.value().of_class) {
+    const std::vector<PixelSampler::Pixel> pixels = sampler.pixels();
+    for (size_t b = 0; b < 3 && !pixels.empty(); ++b) {
+      double sum = 0;
+      for (const PixelSampler::Pixel& pixel : pixels)
+        sum += std::isnan(pixel.values[b]) ? 0 : pixel.values[b];
+      colours[code][b] = uint8_t(sum / double(pixels.size()));
+    }
+  }
+  return colours;
+}
+
 void TrainingData::record_scales(Model& model) const {
   const Survey& found = survey.value();
-  for (const int band : model.recipe.bands()) {
+  for (const int band : model.bands()) {
     const std::set<std::string>& types = found.pixel_types.at(band);
     model.input.band_scales[band] = {found.ranges.at(band).range().value_or(Range()),
                                      types.size() == 1 ? *types.begin() : ""};

@@ -2,7 +2,7 @@
 // ground.
 #pragma once
 
-#include "core/training/trainer.h"
+#include "core/training/training.h"
 #include "pipeline/training/survey.h"
 #include "pipeline/training/training_job.h"
 
@@ -14,12 +14,14 @@ class TrainingData {
   TrainingData(const TrainingJob& job, const Log& log);
 
   // Reads the images. `bands_without` gives the bands to train on if the given ones are empty.
-  void survey_all(const std::function<std::vector<int>(const std::set<int>& empty)>& bands_without);
+  void survey_all(const std::function<BandsRead(const std::set<int>& empty)>& bands_without);
 
   std::vector<Sample> training_samples(int per_class) const;
-  // Those that lie neither in the training labels nor in reach of a pattern's window.
+  // Those that lie neither in the training labels nor close to a training sample.
   std::vector<Sample> validation_samples(const Training& training, int per_class) const;
   void describe_input(Model& model) const;
+  // Each class's mean colour, if the images are colour pictures.
+  std::map<int, Colour> class_colours() const;
 
   Labels labels, validation_labels;
   Scenes scenes;
@@ -35,7 +37,8 @@ class TrainingData {
   const TrainingJob& job_;
   const Log& log_;
   std::optional<SameGround> same_ground_;
-  std::vector<int> bands_;
+  BandsRead read_;
+  const std::vector<int>& bands_ = read_.numbers;
   bool keeps_fill_ = false;
 };
 

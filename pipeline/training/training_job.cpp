@@ -5,10 +5,12 @@
 #include <list>
 
 #include "core/text.h"
+#include "core/training/committee/trainer.h"
+#include "core/training/trainer.h"
 #include "geo/labels/legends.h"
 #include "geo/output/staged_file.h"
 #include "pipeline/compatibility.h"
-#include "pipeline/training/patches.h"
+#include "pipeline/training/pictures.h"
 #include "pipeline/training/training_data.h"
 
 namespace nephos {
@@ -20,8 +22,12 @@ int default_patterns(size_t classes) { return greater(200, 3000 / int(classes));
 std::map<int, double> parse_priors(const std::vector<std::string>& words,
                                    const std::map<int, std::string>& classes,
                                    const std::map<int, double>& labelled_pixels) {
-  if (words.empty() || words == std::vector<std::string>{"equal"}) return {};
   std::map<int, double> priors;
+  if (words.empty()) return priors;
+  if (words == std::vector<std::string>{"equal"}) {
+    for (const auto& [code, name] : classes) priors[code] = 1;
+    return priors;
+  }
   if (words == std::vector<std::string>{"proportional"}) {
     double total = 0;
     for (const auto& [code, pixels] : labelled_pixels) total += pixels;
@@ -41,39 +47,70 @@ std::map<int, double> parse_priors(const std::vector<std::string>& words,
 }
 
 FeatureReader reader_of(const Scenes& scenes) {
-  return [&scenes](const std::vector<Sample>& samples, const Recipe& recipe, PointTexture::Mode mode) {
-    return scenes.features(samples, recipe, mode);
+  return [&scenes](const std::vector<Sample>& samples, const Recipe& recipe) {
+    return scenes.features(samples, recipe);
   };
 }
 
+SumsReader sums_reader_of(const Scenes& scenes) {
+  return [&scenes](const auto&... arguments) { return scenes.sums(arguments...); };
+}
+
+// What is read of the images: a committee has no recipe.
+struct Reading {
+  BandsRead bands;
+  std::optional<Recipe> recipe;
+};
+
 // Without the `empty` bands, unless a feature names one.
-TrainingOptions options_for(const TrainingJob& job, int band_count, const std::set<int>& empty) {
-  TextureChoices texture = job.texture;
+Reading reading_for(TextureChoices texture, int band_count, const std::set<int>& empty) {
   std::vector<int> usable = texture.bands;
   for (int band = 1; texture.bands.empty() && band <= band_count; ++band) usable.push_back(band);
   std::erase_if(usable, [&](int band) { return empty.contains(band); });
   if (usable.empty()) fail("Each band is empty in one image or another");
-  if (!texture.bands.empty()) texture.bands = usable;
-  TrainingOptions options{{},
-                          {usable, texture.radii, texture.directions},
-                          texture.levels,
-                          {},
-                          job.sigma,
-                          {},
-                          uint64_t(job.seed),
-                          job.validation.images.empty()};
-  if (job.sigma) require_between("-sigma", *job.sigma, kMinSigma, kMaxSigma);
-  if (!texture.features.empty()) {
-    const Recipe recipe = texture.recipe(usable);
-    options.features = recipe.features;
-    options.bounds.bands = recipe.bands();
-    require_between("The number of features in a model", int(options.features.size()), 1, kMaxModelFeatures);
+  if (texture.features.empty()) {
+    const std::set<int> distinct(usable.begin(), usable.end());
+    return {{{distinct.begin(), distinct.end()}, int(distinct.size() / 2)}, {}};
   }
-  return options;
+  if (!texture.bands.empty()) texture.bands = usable;
+  const Recipe recipe = texture.recipe(usable);
+  require_between("The number of features in a model", int(recipe.features.size()), 1, kMaxModelFeatures);
+  return {{recipe.bands()}, recipe};
+}
+
+Training network_for(const TrainingJob& job, const TrainingData& data, Recipe recipe,
+                     const std::map<int, Range>& ranges, const TrainingOptions& options,
+                     const std::function<void(double)>& progress) {
+  const Survey& survey = data.survey.value();
+  const int patterns = job.patterns.value_or(default_patterns(survey.pixels.size()));
+  double total = 0;
+  for (const auto& [code, pixels] : survey.pixels) total += lesser<double>(pixels, patterns);
+  const int most = lesser(kMaxPatterns, kMaxPatternValues / int(recipe.features.size()));
+  if (total > most)
+    fail("-patterns ", patterns, " gives ", int64_t(total), " patterns in all, and the limit is ", most);
+  for (const int band : recipe.textured_bands()) recipe.ranges[band] = ranges.at(band);
+  return train_network(data.training_samples(patterns), recipe, options, !data.validation,
+                       reader_of(data.scenes), progress);
+}
+
+Training committee_for(const TrainingJob& job, const TrainingData& data, const std::vector<int>& bands,
+                       const TrainingOptions& options, const std::function<void(double)>& progress) {
+  const Survey& survey = data.survey.value();
+  CommitteeInputs inputs{data.training_samples(committee_samples(survey.pixels.size())),
+                         bands,
+                         survey.ground.pixels(),
+                         {},
+                         {},
+                         job.patterns};
+  for (const auto& [code, sampler] : survey.of_class)
+    std::ranges::move(sampler.pixels(), std::back_inserter(inputs.labelled));
+  for (const Radius radius : job.texture.radii)
+    inputs.largest_radius = std::max({inputs.largest_radius.value_or(0), radius.x, radius.y});
+  return train_committee(std::move(inputs), options, sums_reader_of(data.scenes), progress);
 }
 
 // Returns the names of those that the model has lost.
-std::vector<std::string> name_classes(const TrainingJob& job, Legend legend,
+std::vector<std::string> name_classes(const TrainingJob& job, const TrainingData& data, Legend legend,
                                       const std::map<int, std::string>& names, Model& model) {
   std::vector<std::string> dropped;
   for (const auto& [code, name] : names) {
@@ -81,8 +118,21 @@ std::vector<std::string> name_classes(const TrainingJob& job, Legend legend,
     found == model.classes.end() ? dropped.push_back(name) : void(found->name = name);
   }
   respell_keys(legend, model.classes);
-  apply_legend(job.legend.empty() ? cloud_legend_for(model.classes) : legend, model.classes);
+  apply_legend(job.legend.empty() ? cloud_legend_for(model.classes) : legend, model.classes,
+               data.class_colours());
   return dropped;
+}
+
+// The clearest few, with their places on the ground.
+std::vector<SuspectFacts> located(const std::vector<Findings::Suspect>& suspects, const Scenes& scenes) {
+  constexpr size_t kListed = 12;
+  std::vector<SuspectFacts> facts;
+  for (const Findings::Suspect& suspect : std::span(suspects).first(lesser(suspects.size(), kListed))) {
+    const Sample& sample = suspect.sample;
+    const Point place = scenes.places()[sample.image].placement.to_ground({sample.x + 0.5, sample.y + 0.5});
+    facts.push_back({suspect, place.x, place.y, {}});
+  }
+  return facts;
 }
 
 std::vector<std::string> summary(const Report& report) {
@@ -90,9 +140,14 @@ std::vector<std::string> summary(const Report& report) {
   const Assessment& assessment = report.training.assessment;
   std::string features;
   for (const Feature& feature : model.recipe.features) features += " " + feature.name();
-  return {text(model.classes.size(), " classes, ", model.pnn().pattern_count(), " patterns, ",
-               model.recipe.levels, " levels, sigma ", std::setprecision(3), model.pnn().sigma),
-          "Features:" + features,
+  for (size_t m = 0; model.committee() && m < model.committee()->members.size(); ++m)
+    features += text(m == 0 ? " " : ", ", name_of(model.committee()->members[m].scale));
+  return {model.committee()
+              ? text(model.classes.size(), " classes, a committee of ", model.committee()->members.size(),
+                     " networks")
+              : text(model.classes.size(), " classes, ", model.pnn().pattern_count(), " patterns, ",
+                     model.recipe.levels, " levels, sigma ", std::setprecision(3), model.pnn().sigma),
+          (model.committee() ? "Scales:" : "Features:") + features,
           assessment.tested() == 0
               ? (report.validation_images.empty()
                      ? "The accuracy is unknown: label each class in two places, more than a window apart"
@@ -114,9 +169,11 @@ void assess_separately(const TrainingJob& job, const TrainingData& data, Trainin
                        "' is only in the validation labels, and does not count in the figures"));
   }
   if (known == 0) fail("The validation labels have none of the training labels' classes");
-  training.assessment = assess(
-      training.model, data.validation_samples(training, default_patterns(training.model.classes.size())),
-      reader_of(validation));
+  const Model& model = training.model;
+  const std::vector<Sample> samples =
+      data.validation_samples(training, default_patterns(model.classes.size()));
+  training.assessment = model.committee() ? assess_committee(model, samples, sums_reader_of(validation))
+                                          : assess_network(model, samples, reader_of(validation));
   training.held = Training::Held::kSeparateImages;
 }
 
@@ -138,27 +195,29 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
                            std::back_inserter(outputs), "");
   require_distinct(outputs, inputs);
   const std::list<StagedFile> files(outputs.begin(), outputs.end());
-  TrainingOptions options;
+  if (job.sigma) require_between("-sigma", *job.sigma, kMinSigma, kMaxSigma);
+  const TextureChoices& texture = job.texture;
+  if (texture.features.empty() && (texture.levels || !texture.directions.empty() || texture.range.low ||
+                                   texture.range.high || !texture.range.by_band.empty()))
+    log.warning(
+        "-levels, -range and -offsets shape the features of -features: without it they change no map");
+  Reading reading;
   data.survey_all([&](const std::set<int>& empty) {
-    return (options = options_for(job, data.scenes.input().bands, empty)).bounds.bands;
+    return (reading = reading_for(texture, data.scenes.input().bands, empty)).bands;
   });
   const Survey& survey = data.survey.value();
-  for (const int band : options.bounds.bands)
-    options.ranges[band] = job.texture.range.resolve(survey.ranges.at(band).range(), band);
-  progress(0.1);
+  std::map<int, Range> ranges;
+  for (const int band : reading.bands.numbers)
+    ranges[band] = texture.range.resolve(survey.ranges.at(band).range(), band);
+  progress(0.3);
 
   std::map<int, std::string> names = data.labels.names;
   for (const auto& [code, pixels] : survey.drawn) names.emplace(code, text(code));
   require_between("The number of classes with valid samples", int(survey.pixels.size()), 2, kMaxClasses);
-  options.priors = parse_priors(job.priors, names, survey.pixels);
-  const int patterns = job.patterns.value_or(default_patterns(survey.pixels.size()));
-  double total = 0;
-  for (const auto& [code, pixels] : survey.pixels) total += lesser<double>(pixels, patterns);
-  const int most = lesser(kMaxPatterns, kMaxPatternValues / greater(int(options.features.size()), 1));
-  if (total > most)
-    fail("-patterns ", patterns, " gives ", int64_t(total), " patterns in all, and the limit is ", most);
-
-  Training training = train(data.training_samples(patterns), options, reader_of(data.scenes), progress);
+  const TrainingOptions options{job.sigma, parse_priors(job.priors, names, survey.pixels), uint64_t(job.seed),
+                                outputs.size() > 1};
+  Training training = reading.recipe ? network_for(job, data, *reading.recipe, ranges, options, progress)
+                                     : committee_for(job, data, reading.bands.numbers, options, progress);
   data.describe_input(training.model);
   Report report{training,
                 {},
@@ -166,10 +225,11 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
                 job.training.labels,
                 data.validation ? data.validation->names() : std::vector<std::string>(),
                 job.validation.labels,
-                name_classes(job, legend, names, training.model),
+                name_classes(job, data, legend, names, training.model),
                 {},
                 survey.unused_shapes,
-                !job.sigma};
+                !job.sigma,
+                located(training.findings.suspects, data.scenes)};
   for (const std::string& name : report.dropped_classes)
     log.warning(text("Class '", name, "' has no valid sample and is dropped"));
   training.model.validate();
@@ -181,7 +241,7 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
   auto file = files.begin();
   file++->write(to_json(training.model));
   if (!job.report_path.empty()) {
-    add_patches(report, data.scenes, options.ranges);
+    add_pictures(report, data.scenes, ranges);
     file++->write(to_html(report));
   }
   if (!job.figures_path.empty()) file->write(to_json(report));

@@ -1,0 +1,86 @@
+// The default predictor as it is trained and stored: small networks at several scales, whose posteriors are
+// multiplied and then smoothed along the image's edges. docs/committee.md defines each step.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/committee/moments.h"
+
+namespace nephos {
+
+constexpr int kMaxAxes = 16, kMaxMembers = 16, kMaxMemberPatterns = 256;
+constexpr int kMaxWindowRadius = 15, kMaxSmoothing = 25;  // in cells
+constexpr int kMaxCommitteeBands = 1024;
+
+// Puts a band on a scale that all bands share, with its tails pulled in.
+struct BandScaling {
+  int band = 1;
+  std::optional<double> least;  // if given, the band's binary logarithm is taken, of this value or more
+  double centre = 0, spread = 1;
+  float mean = 0, deviation = 1;  // of sign(x) · log2(1 + |x|), where x = (value − centre) / spread
+};
+
+// A principal component of the scaled bands.
+struct Component {
+  std::vector<float> weights;  // one for each band
+  float deviation = 1;
+};
+
+// What turns a pixel's bands into the components that all features are made of.
+struct Spectrum {
+  std::vector<BandScaling> bands;  // ascending
+  std::vector<Component> components;
+
+  std::vector<int> band_numbers() const;
+};
+
+// The features of one network: each statistic in each window.
+struct Scale {
+  int level = 0;           // its cells are 2^level pixels wide; at level 0 it sees the pixel alone
+  std::vector<int> radii;  // of the windows, in cells, ascending
+  std::vector<CellStatistic> statistics;
+
+  int features() const { return int(radii.size() * statistics.size()); }
+  // Of the widest window, in pixels.
+  int width() const { return (2 * radii.back() + 1) << level; }
+};
+
+struct Member {
+  struct Class {
+    std::vector<float> weights;   // these add up to 1
+    std::vector<float> patterns;  // a row of coordinates each
+  };
+
+  Scale scale;
+  float weight = 1;           // the power of its posteriors in the product
+  std::vector<float> centre;  // of each feature
+  // A row of weights on the centred features each, with about unit variance within a class. The first
+  // `dimensions` give the coordinates. Any others only measure novelty.
+  std::vector<float> axes;
+  int dimensions = 1;
+  float bandwidth = 1;
+  std::optional<float> familiar;  // if it measures novelty: the squared distance beyond which ground is novel
+  std::vector<Class> classes;     // in the model's order
+};
+
+struct Committee {
+  Spectrum spectrum;
+  std::vector<Member> members;  // from fine to coarse
+  std::vector<float> priors;    // relative to one another
+  int smoothing = 0;            // the guided filter's radius in cells; 0 for none
+  // Probabilities are raised to this power and normalised, and then this share of them is spread evenly.
+  float sharpness = 1, doubt = 0;
+
+  // How far from a pixel another can change its result.
+  int reach() const;
+  int pattern_count(size_t of_class) const;
+  int coordinates() const;  // of all the members
+  void validate() const;
+};
+
+std::vector<Scale> scales_of(const std::vector<Member>& members);
+// How far beyond some pixels the image must be known for the features at them.
+int reach_of(const std::vector<Scale>& scales);
+
+}  // namespace nephos

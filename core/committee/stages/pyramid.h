@@ -1,0 +1,199 @@
+// Runs the stages from a block's bands to features.
+
+inline Cells cells_in(Memory& memory, const Rect& rect, int planes) {
+  Cells cells{nullptr, rect, planes};
+  cells.data = static_cast<float*>(memory.reserve(cells.size() * sizeof(float)));
+  return cells;
+}
+
+// What the stages read of a model, in the device's memory.
+class Tables {
+ public:
+  explicit Tables(const Device& device) : device_(device) {}
+
+  template <class T>
+  const T* keep(const std::vector<T>& values) {
+    T* kept = static_cast<T*>(memory_.emplace_back().reserve(values.size() * sizeof(T)));
+    device_.copy(kept, values.data(), values.size());
+    return kept;
+  }
+
+  Statistics statistics(const Spectrum& spectrum, const Scale& scale) {
+    Statistics made{
+        keep(scale.statistics), int(scale.statistics.size()), {int(spectrum.components.size())}, {}};
+    for (int k = 0; k < made.moments.leading(); ++k)
+      made.floors[k] = kTextureFloor * spectrum.components[k].deviation;
+    return made;
+  }
+
+  NetworkView network(const Member& member) {
+    const int dimensions = member.dimensions, group_size = (dimensions + 1) * kTogether;
+    const auto gain = float(std::sqrt(kKernelScale / 32.0) / member.bandwidth);
+    std::vector<int> class_start{0};
+    std::vector<float> patterns;  // those that fill a group have no weight
+    for (const Member::Class& each : member.classes) {
+      const int first = class_start.back(), count = int(each.weights.size());
+      patterns.resize(size_t(class_start.emplace_back(first + divide_up(count, kTogether))) * group_size);
+      for (int i = 0; i < count; ++i) {
+        float* to = &patterns[(first + i / kTogether) * group_size + i % kTogether];
+        for (int d = 0; d < dimensions; ++d) to[d * kTogether] = each.patterns[i * dimensions + d] * gain;
+        to[dimensions * kTogether] = each.weights[i];
+      }
+    }
+    return {int(member.centre.size()),
+            dimensions,
+            int(member.classes.size()),
+            int(member.axes.size() / member.centre.size()),
+            keep(member.centre),
+            keep(member.axes),
+            keep(class_start),
+            keep(patterns),
+            gain,
+            member.weight,
+            member.familiar ? 1 / *member.familiar : 0};
+  }
+
+ private:
+  const Device& device_;
+  std::deque<Memory> memory_;
+};
+
+// The sums of the square around each cell of `rect`. `out` may hold `from`.
+inline Cells window_sums(const Device& device, const Cells& from, int radius, const Rect& rect, Memory& spare,
+                         Memory& out) {
+  if (radius == 0) return from;
+  const Cells rows = cells_in(spare, rect.padded({0, radius}), from.planes);
+  device.run<sum_across>(rows.rect, from.planes, radius, from, rows);
+  const Cells squares = cells_in(out, rect, from.planes);
+  device.run<sum_down>(rect, from.planes, radius, rows, squares);
+  return squares;
+}
+
+// Calls work(piece) for parts of `rect` that are small enough, or too small to be worth halving.
+inline void for_each_piece(const Rect& rect, const std::function<bool(const Rect&)>& fits,
+                           const std::function<void(const Rect&)>& work) {
+  if (greater(rect.cols, rect.rows) <= 64 || fits(rect)) return work(rect);
+  const bool wide = rect.cols > rect.rows;
+  for (const Rect& half : rect.tiles(divide_up(rect.cols, wide ? 2 : 1), divide_up(rect.rows, wide ? 1 : 2)))
+    for_each_piece(half, fits, work);
+}
+
+// The components of a part of an image, and their sums at each level that some scales need.
+class Pyramid {
+ public:
+  Pyramid(const Device& device, const Spectrum& spectrum, std::vector<Scale> scales)
+      : device_(device),
+        tables_(device),
+        spectrum_(spectrum),
+        scales_(std::move(scales)),
+        moments_{int(spectrum.components.size())},
+        band_memory_(2 * spectrum.bands.size()) {
+    std::vector<float> weights, signal;
+    for (size_t b = 0; b < spectrum.bands.size(); ++b) {
+      for (const Component& component : spectrum.components) weights.push_back(component.weights[b]);
+    }
+    for (const Component& each : spectrum.components)
+      signal.push_back(1 / (1 + kNoiseVariance / (each.deviation * each.deviation)));
+    view_ = {nullptr, int(spectrum.bands.size()), moments_.components,
+             {},      tables_.keep(weights),      tables_.keep(signal)};
+    for (const Scale& scale : scales_) {
+      statistics_.push_back(tables_.statistics(spectrum, scale));
+      top_ = greater(top_, scale.level);
+    }
+  }
+
+  // `block` must outlive the calls of build().
+  void load(const Block& block) {
+    bands_.clear();
+    for (const BandScaling& band : spectrum_.bands) {
+      block.visit(band.band, [&](const auto& view) { add_band(band, view); });
+    }
+    view_.bands = device_.input(bands_.data(), bands_.size(), list_memory_);
+    view_.rect = block.rect;
+  }
+
+  // The cells of a level between whose centres those of `cells`, at the finest level, all lie.
+  static Rect around(const Rect& cells, int level) {
+    return level <= kCellLevel ? cells : grown(covering(cells, level - kCellLevel), 1);
+  }
+
+  // Prepares for features around some of the finest cells.
+  void build(const Rect& cells) {
+    const Rect inner = extent(cells), finest = grown(inner, 1);  // pairs reach into the next cell
+    components = cells_in(component_memory_, finest, kCellPixels * moments_.components);
+    device_.run<find_components>(finest, kCellSide, view_, components);
+    for (int level = kCellLevel; level <= top_; ++level) {
+      const Cells own = levels[level] =
+          cells_in(level_memory_[level], level == kCellLevel ? finest : covering(inner, level - kCellLevel),
+                   moments_.count(level));
+      if (level == kCellLevel) {
+        device_.run<sum_values>(own.rect, moments_.components, moments_, components, own);
+        device_.run<sum_differences>(inner, kDistances, moments_, components, own);
+      } else {
+        device_.run<sum_quarters>(own.rect, levels[level - 1].planes, levels[level - 1], own);
+      }
+      device_.run<sum_contrasts>(grown(own.rect, -1), 1, moments_, level, own);
+    }
+  }
+
+  // Valid until the next call.
+  Cells sums(int level, int radius, const Rect& rect) {
+    return window_sums(device_, levels[level], radius, rect, row_memory_, window_memory_);
+  }
+
+  // Likewise. `number` counts the scales.
+  Cells features(size_t number, const Rect& rect) {
+    const Scale& scale = scales_[number];
+    const Cells out = cells_in(feature_memory_, rect, scale.features());
+    for (int window = 0; window < int(scale.radii.size()); ++window) {
+      device_.run<find_features>(rect, statistics_[number].count, statistics_[number], window,
+                                 sums(scale.level, scale.radii[window], rect), out);
+    }
+    return out;
+  }
+
+  // About what build() and features() take.
+  size_t bytes(const Rect& cells) const {
+    return extent(cells).area() * sizeof(float) *
+           (kCellPixels * moments_.components + 3 * moments_.count(kCellLevel));
+  }
+
+  Cells components, levels[kMaxLevel + 1];
+
+ private:
+  template <class T>
+  void add_band(const BandScaling& band, const BandView<T>& view) {
+    Memory* memory = &band_memory_[2 * bands_.size()];
+    bands_.push_back({device_.input(view.stored, view.rect.area(), memory[0]),
+                      view.mask ? device_.input(view.mask, view.rect.area(), memory[1]) : nullptr,
+                      OfAnyPixelType<Band::Borrowed>(std::span<const T>()).index(), view.calibration,
+                      band.least ? 0 : band.centre, band.least ? 1 : 1 / band.spread,
+                      float(band.least.value_or(0)), float(band.centre), float(1 / band.spread), band.mean,
+                      1 / band.deviation});
+  }
+
+  // In the finest cells. The outermost cells of the top level are there only as neighbours.
+  Rect extent(const Rect& cells) const {
+    int margin = 0;
+    for (const Scale& scale : scales_) {
+      if (scale.level == 0) continue;
+      const int more = scale.radii.back() + (scale.level > kCellLevel);
+      margin = greater(margin, divide_up(more, 1 << (top_ - scale.level)));
+    }
+    const int shift = top_ - kCellLevel;
+    return covered_by(grown(covering(cells, shift), margin + 1), shift);
+  }
+
+  const Device& device_;
+  Tables tables_;
+  Spectrum spectrum_;
+  std::vector<Scale> scales_;
+  Moments moments_;
+  int top_ = kCellLevel;
+  std::vector<Statistics> statistics_;
+  std::vector<ScaledBand> bands_;
+  SpectrumView view_{};
+  std::vector<Memory> band_memory_;
+  Memory list_memory_, component_memory_, level_memory_[kMaxLevel + 1], row_memory_, window_memory_,
+      feature_memory_;
+};

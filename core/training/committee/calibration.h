@@ -1,0 +1,14 @@
+// Makes a committee's confidence mean what it says, from how it did on held-out samples.
+#pragma once
+
+#include "core/training/committee/cross_validation.h"
+
+namespace nephos {
+
+// For the members that measure novelty. 99% of held-out examples are then familiar to all of them.
+void set_novelty_limits(const CrossValidation& held, Committee& committee);
+
+// Sets the sharpness and the doubt.
+void calibrate(const CrossValidation& held, Committee& committee);
+
+}  // namespace nephos

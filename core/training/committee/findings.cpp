@@ -1,0 +1,117 @@
+#include "core/training/committee/findings.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/committee/voting.h"
+#include "core/parallel.h"
+
+namespace nephos {
+namespace {
+
+std::vector<Findings::Scale> scales(const Committee& committee, const CrossValidation& held) {
+  std::vector<Findings::Scale> found;
+  for (size_t m = 0; m < committee.members.size(); ++m) {
+    Committee alone = committee, without = committee;
+    for (Member& member : alone.members) member.weight = 0;
+    alone.members[m].weight = 1, without.members[m].weight = 0;
+    alone.priors.assign(alone.priors.size(), 1);
+    found.push_back({held.assess(alone).mean_recall(), held.assess(without).mean_recall()});
+  }
+  return found;
+}
+
+// Only where the class is mostly recognised elsewhere: otherwise it is the classes that are alike.
+std::vector<Findings::Suspect> suspects(const Model& model, const std::vector<Sample>& samples,
+                                        const CrossValidation& held) {
+  constexpr double kClear = 0.8;
+  struct Tally {
+    std::vector<int> rows;
+    std::map<int, int> winners;
+    double own_probability = 0;
+  };
+  std::map<int, Tally> places;
+  std::map<int, double> tested, right;  // by class
+  for (const int i : held.tested()) {
+    const FitRow row = held.rows[i];
+    const std::vector<double> probabilities = vote(*model.committee(), held.posteriors, i);
+    const int winner = winner_of(probabilities);
+    Tally& tally = places[samples[row.row].place];
+    tally.rows.push_back(i), ++tally.winners[winner], tally.own_probability += probabilities[row.index];
+    ++tested[row.index], right[row.index] += winner == row.index;
+  }
+  std::multimap<double, Findings::Suspect> found;
+  for (const auto& [place, tally] : places) {
+    const FitRow middle = held.rows[tally.rows[tally.rows.size() / 2]];
+    const auto [winner, votes] =
+        *std::ranges::max_element(tally.winners, {}, [](const auto& entry) { return entry.second; });
+    const auto count = double(tally.rows.size());
+    if (winner == middle.index || votes < kClear * count ||
+        tally.own_probability > (1 - kClear) / 2 * count ||
+        2 * right[middle.index] <= tested[middle.index] - count)
+      continue;
+    found.emplace(tally.own_probability / count,
+                  Findings::Suspect{samples[middle.row], model.classes[winner].code, votes / count});
+  }
+  std::vector<Findings::Suspect> clearest;
+  for (const auto& [probability, suspect] : found) clearest.push_back(suspect);
+  return clearest;
+}
+
+// Takes a band's part out of the components' means, which puts it at its average.
+void withhold_band(const Spectrum& spectrum, size_t band, const Member& member, Table& features) {
+  const auto& statistics = member.scale.statistics;
+  const int means = int(std::ranges::count(statistics, CellStatistic::kMean, &CellStatistic::kind));
+  for (int first = 0; first < features.columns(); first += int(statistics.size())) {
+    for (int row = 0; row < features.rows(); ++row) {
+      float value = 0;
+      for (int k = 0; k < means; ++k)
+        value += spectrum.components[k].weights[band] * (features(row, first + k) - member.centre[first + k]);
+      for (int k = 0; k < means; ++k)
+        features(row, first + k) -= spectrum.components[k].weights[band] * value;
+    }
+  }
+}
+
+void withhold_texture(const Member& member, Table& features) {
+  const auto& statistics = member.scale.statistics;
+  for (int f = 0; f < features.columns(); ++f) {
+    for (int row = 0; row < features.rows() && statistics[f % statistics.size()].kind != CellStatistic::kMean;
+         ++row)
+      features(row, f) = NAN;
+  }
+}
+
+}  // namespace
+
+Findings examine(const Model& model, const std::vector<Sample>& samples, const std::vector<Table>& features,
+                 const CrossValidation& held) {
+  constexpr size_t kSamples = 1000;
+  const Committee& committee = *model.committee();
+  Findings findings{scales(committee, held), suspects(model, samples, held), {}, 0};
+
+  const std::vector<int> rows = thinned(first_numbers(samples.size()), kSamples);
+  const auto own_probability = [&](const std::function<void(const Member&, Table&)>& change) {
+    std::vector<Table> posteriors;
+    for (size_t m = 0; m < features.size(); ++m) {
+      Table changed = features[m].subset(rows);
+      change(committee.members[m], changed);
+      posteriors.push_back(cpu::posteriors_of(committee.members[m], changed));
+    }
+    double sum = 0;
+    for (int i = 0; i < int(rows.size()); ++i)
+      sum += vote(committee, posteriors, i)[model.index_of(samples[rows[i]].code).value()];
+    return sum / double(rows.size());
+  };
+  const double whole = own_probability([](const Member&, Table&) {});
+  findings.texture = whole - own_probability(withhold_texture);
+  const Spectrum& spectrum = committee.spectrum;
+  for (const BandScaling& band : spectrum.bands) findings.bands[band.band] = whole;
+  parallel_for(spectrum.bands.size(), [&](size_t b) {
+    findings.bands.at(spectrum.bands[b].band) -= own_probability(
+        [&](const Member& member, Table& changed) { withhold_band(spectrum, b, member, changed); });
+  });
+  return findings;
+}
+
+}  // namespace nephos

@@ -1,0 +1,13 @@
+// Which scales and bands a committee leans on, and which labels it disagrees with.
+#pragma once
+
+#include "core/training/committee/cross_validation.h"
+#include "core/training/training.h"
+
+namespace nephos {
+
+// `features` has a table for each member, whose first rows are those of `held.rows` and the samples.
+Findings examine(const Model& model, const std::vector<Sample>& samples, const std::vector<Table>& features,
+                 const CrossValidation& held);
+
+}  // namespace nephos

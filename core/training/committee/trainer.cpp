@@ -1,0 +1,128 @@
+#include "core/training/committee/trainer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/committee/voting.h"
+#include "core/parallel.h"
+#include "core/text.h"
+#include "core/training/committee/calibration.h"
+#include "core/training/committee/design.h"
+#include "core/training/committee/findings.h"
+#include "core/training/committee/spectrum.h"
+
+namespace nephos {
+namespace {
+
+constexpr int kSmoothing = 2;  // in cells: windows of 20 pixels
+
+// Of members `first` to `end`, on the samples that all the members could test.
+double skill(std::vector<Member> members, size_t first, size_t end, const CrossValidation& held,
+             size_t classes) {
+  for (size_t m = 0; m < members.size(); ++m) members[m].weight *= float(m >= first && m < end);
+  const Assessment assessment = held.assess({{}, members, std::vector<float>(classes, 1)});
+  const double chance = 1 / double(classes);
+  return assessment.tested_classes() < int(classes)
+             ? 0
+             : (assessment.mean_recall().value() - chance) / (1 - chance);
+}
+
+// Shares the vote between the narrow and the wide members. Returns the numbers of those that keep a part.
+std::vector<int> weigh(std::vector<Member>& members, size_t narrow, const CrossValidation& held,
+                       size_t classes) {
+  const double wide = narrow == members.size()
+                          ? 0
+                          : share_of_wide(skill(members, 0, narrow, held, classes),
+                                          skill(members, narrow, members.size(), held, classes));
+  std::vector<int> kept;
+  for (size_t m = 0; m < members.size(); ++m) {
+    members[m].weight *= float(m < narrow ? 1 - wide : wide);
+    if (members[m].weight > 0) kept.push_back(int(m));
+  }
+  return kept;
+}
+
+// The root of each class's share of the map, as equal priors would draw it. Equal priors scatter rare classes
+// over common ones, and the whole share would lose them.
+std::vector<float> priors_from_map(Committee committee, const std::vector<Table>& features, int first_row) {
+  std::vector<int> rows(features.front().rows() - first_row);
+  std::iota(rows.begin(), rows.end(), first_row);
+  std::vector<Table> posteriors;
+  for (size_t m = 0; m < features.size(); ++m)
+    posteriors.push_back(cpu::posteriors_of(committee.members[m], features[m].subset(rows)));
+  std::vector<float> priors = committee.priors =
+      std::vector<float>(committee.members.front().classes.size(), 1);
+  for (int row = 0; row < int(rows.size()); ++row) ++priors[winner_of(vote(committee, posteriors, row))];
+  for (float& prior : priors) prior = std::sqrt(prior / float(rows.size() + priors.size()));
+  return priors;
+}
+
+}  // namespace
+
+int committee_samples(size_t classes) { return std::clamp(8000 / int(classes), 100, 1500); }
+
+Training train_committee(CommitteeInputs inputs, const TrainingOptions& options, const SumsReader& read,
+                         const std::function<void(double)>& progress) {
+  Training result;
+  const std::vector<Sample>& samples = result.samples = std::move(inputs.samples);
+  result.held = group_by_scene(result.samples) ? Training::Held::kScenes : Training::Held::kAreas;
+  std::vector<ImagePixel> unlabelled;
+  for (const PixelSampler::Pixel& pixel : inputs.ground) unlabelled.push_back(pixel.at);
+  inputs.ground.insert(inputs.ground.end(), inputs.labelled.begin(), inputs.labelled.end());
+  Committee& committee = result.model.predictor.emplace<Committee>();
+  committee.spectrum = fit_spectrum(inputs.bands, inputs.ground);
+
+  const Design design = design_committee(committee.spectrum, samples, inputs.largest_radius);
+  std::vector<Member> members = design.all();
+  const Examples examples(samples, unlabelled, committee.spectrum, members, read);
+  progress(0.7);
+  const size_t classes = examples.codes.size();
+  for (const int code : examples.codes) result.model.classes.push_back({code, text(code), {}});
+  FitOptions fit{.classes = int(classes), .sigma = options.sigma};
+  fit.patterns = lesser(inputs.patterns.value_or(fit.patterns), kMaxMemberPatterns);
+  const CrossValidation all_held(samples, examples, members, fit, options.seed);
+  progress(0.9);
+
+  const std::vector<int> kept = weigh(members, design.narrow.size(), all_held, classes);
+  const CrossValidation held = all_held.part(kept);
+  std::vector<Table> features;
+  for (const int m : kept) committee.members.push_back(members[m]), features.push_back(examples.features[m]);
+  set_novelty_limits(held, committee);
+  parallel_for(kept.size(), [&](size_t m) {
+    committee.members[m] = fit_member(committee.members[m], features[m], examples.rows, fit);
+  });
+  if (options.priors.empty())
+    committee.priors = priors_from_map(committee, features, int(examples.rows.size()));
+  for (size_t c = committee.priors.size(); c < classes; ++c)
+    committee.priors.push_back(float(options.priors.at(examples.codes[c])));
+  // Wide windows alone give a smooth map, whose borders no edge in the image marks.
+  const bool has_narrow = kept.front() == 0;
+  committee.smoothing = has_narrow ? kSmoothing : 0;
+  calibrate(held, committee);
+
+  result.assessment = held.assess(committee);
+  const int apart = 2 * closeness(committee.members.back().scale);
+  result.apart = {apart, apart};
+  if (options.explain) result.findings = examine(result.model, samples, features, held);
+  return result;
+}
+
+Assessment assess_committee(const Model& model, const std::vector<Sample>& samples, const SumsReader& read) {
+  const Committee& committee = *model.committee();
+  const SampledSums sums = read(pixels_of(samples), committee.spectrum, scales_of(committee.members));
+  std::vector<Table> posteriors;
+  for (size_t m = 0; m < sums.size(); ++m) {
+    const Member& member = committee.members[m];
+    posteriors.push_back(
+        cpu::posteriors_of(member, cpu::features_of(committee.spectrum, member.scale, sums[m])));
+  }
+  Assessment assessment(int(model.classes.size()));
+  for (int i = 0; i < int(samples.size()); ++i) {
+    if (const std::optional<int> truth = model.index_of(samples[i].code))
+      assessment.add(*truth, calibrated(committee, vote(committee, posteriors, i)));
+  }
+  return assessment;
+}
+
+}  // namespace nephos

@@ -1,0 +1,153 @@
+#include "pipeline/training/pictures.h"
+
+#include "core/cpu_backend.h"
+#include "geo/gdal_support.h"
+
+namespace nephos {
+namespace {
+
+// Every step-th pixel of a window, with the bytes of each pixel together.
+struct Picture {
+  Picture(const Rect& window, int largest_side, int channels)
+      : step(divide_up(greater(window.cols, window.rows), largest_side)),
+        grid{window.x, window.y, divide_up(window.cols, step), divide_up(window.rows, step), step},
+        channels(channels),
+        bytes(grid.size() * channels) {}
+
+  // Calls paint(x, y, bytes) for those that lie in `part`.
+  template <class Paint>
+  void for_each_pixel(const Rect& part, Paint paint) {
+    for (size_t at = 0; at < grid.size(); ++at) {
+      const int x = grid.x + int(at % grid.cols) * step, y = grid.y + int(at / grid.cols) * step;
+      if (part.contains(x, y)) paint(x, y, &bytes[at * channels]);
+    }
+  }
+
+  std::string base64_png() {
+    const GdalErrors errors;
+    GDALDriverManager& drivers = *GetGDALDriverManager();
+    const GDALDatasetUniquePtr picture(
+        drivers.GetDriverByName("MEM")->Create("", grid.cols, grid.rows, channels, GDT_Byte, nullptr));
+    const CPLErr status = picture->RasterIO(GF_Write, 0, 0, grid.cols, grid.rows, bytes.data(), grid.cols,
+                                            grid.rows, GDT_Byte, channels, nullptr, channels, 0, 1, nullptr);
+    const std::string path = text("/vsimem/nephos-", picture.get(), ".png");
+    GDALClose(drivers.GetDriverByName("PNG")->CreateCopy(path.c_str(), picture.get(), false, nullptr, nullptr,
+                                                         nullptr));
+    vsi_l_offset size = 0;
+    const std::unique_ptr<GByte, decltype(&VSIFree)> file(VSIGetMemFileBuffer(path.c_str(), &size, true),
+                                                          VSIFree);
+    errors.require(status == CE_None && file, "Cannot draw the report's pictures");
+    const std::unique_ptr<char, decltype(&VSIFree)> encoded(CPLBase64Encode(int(size), file.get()), VSIFree);
+    return encoded.get();
+  }
+
+  int step;
+  Grid grid;
+  int channels;
+  std::vector<uint8_t> bytes;
+};
+
+class Painter {
+ public:
+  Painter(const Model& model, const Scenes& scenes, const std::map<int, Range>& ranges)
+      : model_(model), scenes_(scenes), ranges_(ranges) {
+    const bool in_colour =
+        scenes.input().bands == 3 && ranges.contains(1) && ranges.contains(2) && ranges.contains(3);
+    bands_ = in_colour ? std::vector{1, 2, 3} : std::vector{model.bands().front()};
+  }
+
+  std::string surroundings(const Sample& sample, int radius) {
+    constexpr int kLargestSide = 96;
+    const Rect window = Rect{sample.x, sample.y, 1, 1}.padded({radius, radius});
+    Picture picture(window, kLargestSide, int(bands_.size()));
+    open(sample.image).read(window, bands_, block_);
+    paint_image(window, picture);
+    return picture.base64_png();
+  }
+
+  MapPicture map(int image, const Rect& window) {
+    constexpr int kLargestSide = 900, kRows = 512;
+    Picture picture(window, kLargestSide, int(bands_.size())), classes(window, kLargestSide, 4);
+    const auto classifier = cpu::make_predictor(model_, {}, scenes_.memory() / 2);
+    const int cols = int(std::clamp<size_t>(
+        scenes_.memory() / 2 / kRows / open(image).bytes_per_pixel(model_.bands()), 64, window.cols + 64));
+    std::vector<uint16_t> codes;
+    for (const Rect& part : window.tiles(cols, kRows)) {
+      open(image).read(part.padded(model_.reach()), model_.bands(), block_);
+      paint_image(part, picture);
+      codes.resize(part.area());
+      classifier->classify(block_, part, {codes.data()});
+      classes.for_each_pixel(part, [&](int x, int y, uint8_t* bytes) {
+        if (const std::optional<int> c = model_.index_of(codes[part.index(x, y)]))
+          *std::ranges::copy(model_.classes[*c].colour, bytes).out = UINT8_MAX;
+      });
+    }
+    return {image, window, picture.base64_png(), classes.base64_png()};
+  }
+
+ private:
+  Source& open(int image) {
+    if (image != image_) source_ = scenes_.open(image_ = image);
+    return *source_;
+  }
+
+  void paint_image(const Rect& part, Picture& picture) const {
+    for (size_t b = 0; b < bands_.size(); ++b) {
+      block_.visit(bands_[b], [&, range = ranges_.at(bands_[b])](const auto view) {
+        picture.for_each_pixel(part, [&](int x, int y, uint8_t* bytes) {
+          bytes[b] = uint8_t(greater(quantise(view(x, y), range, 256), Level{0}));
+        });
+      });
+    }
+  }
+
+  const Model& model_;
+  const Scenes& scenes_;
+  const std::map<int, Range>& ranges_;
+  std::vector<int> bands_;
+  int image_ = -1;
+  std::shared_ptr<Source> source_;
+  Block block_;
+};
+
+// The sample in the middle of the image that has the most.
+ImagePixel middle_of(const std::vector<Sample>& samples) {
+  std::map<int, std::array<std::vector<int>, 2>> places;
+  for (const Sample& sample : samples)
+    places[sample.image][0].push_back(sample.x), places[sample.image][1].push_back(sample.y);
+  auto& [image, own] =
+      *std::ranges::max_element(places, {}, [](const auto& entry) { return entry.second[0].size(); });
+  for (std::vector<int>& values : own) std::ranges::sort(values);
+  return {image, own[0][own[0].size() / 2], own[1][own[1].size() / 2]};
+}
+
+}  // namespace
+
+void add_pictures(Report& report, const Scenes& scenes, const std::map<int, Range>& ranges) {
+  constexpr int kExamples = 6, kLargestMap = 2700;
+  const Training& training = report.training;
+  std::vector<std::pair<Sample, std::vector<std::string>*>> shown;
+  std::map<int, std::vector<int>> by_class;
+  for (int i = 0; i < int(training.samples.size()); ++i) by_class[training.samples[i].code].push_back(i);
+  for (const auto& [code, members] : by_class) {
+    for (const int i : thinned(members, kExamples))
+      shown.emplace_back(training.samples[i], &report.facts[code].patches);
+  }
+  for (SuspectFacts& suspect : report.suspects) shown.emplace_back(suspect.found.sample, &suspect.patches);
+  // In reading order, since a JPEG can only be read from the top.
+  std::ranges::stable_sort(shown, {},
+                           [](const auto& each) { return std::pair(each.first.image, each.first.y); });
+  Painter painter(training.model, scenes, ranges);
+  const int radius = greater(greater(training.apart.x, training.apart.y) / 2, 15);
+  for (const auto& [sample, patches] : shown) patches->push_back(painter.surroundings(sample, radius));
+
+  const auto [image, x, y] = middle_of(training.samples);
+  const Rect bounds = scenes.places()[image].bounds;
+  const auto start = [](int middle, int length) {
+    return std::clamp(middle - kLargestMap / 2, 0, greater(length - kLargestMap, 0));
+  };
+  report.map = painter.map(
+      image, Rect{start(x, bounds.cols), start(y, bounds.rows), kLargestMap, kLargestMap}.cropped(bounds));
+}
+
+}  // namespace nephos
