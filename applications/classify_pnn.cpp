@@ -19,6 +19,7 @@ Model model_for(const Invocation& call) {
   if (!radius) return model;
   if (model.committee()) {
     model.committee()->smoothing = *radius == 0 ? 0 : greater(*radius / kCellSide, 1);
+    for (Member& member : model.committee()->members) member.scale.blur *= *radius > 0;
   } else if (*radius > 0) {
     fail("-smooth needs a model that was trained without -features; -majority suits any");
   }

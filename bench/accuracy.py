@@ -1,69 +1,97 @@
-"""Scores default training beside OTB's random forest: ./run bench accuracy [landcover|clouds|clouds_peer]."""
+"""Scores default maps beside OTB's random forest: ./run bench accuracy [suite|stability|clouds|clouds_peer]."""
 
+import importlib
 import json
 import sys
 import tempfile
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from common import Word, data_folder, haralick, nephos, otb, row, run, table
 from numpy.typing import NDArray
 from osgeo import gdal
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import cohen_kappa_score
 
 gdal.UseExceptions()
 FOLDS = 4
+DRAWS = range(1, 6)
 
 
 def read(path: Path) -> NDArray[np.float32]:
     return np.asarray(gdal.Open(str(path)).ReadAsArray())
 
 
-def landcover(work: Path) -> None:
-    folder = data_folder() / "landcover_nc"
-    image, polygons, model, out = (
-        folder / "lsat7_2000.tif",
-        folder / "landsat96_polygons.shp",
-        work / "model.json",
-        work / "map.tif",
-    )
-    truth = read(folder / "strata.tif")
-    scored = (truth > 0) & (read(image) > 0).all(axis=0)
+def map_suite() -> ModuleType:
+    """The definition of the suite's labels and score, which comes with its images."""
+    sys.dont_write_bytecode = True
+    sys.path.append(str(data_folder().parent / "reference"))
+    return importlib.import_module("map_suite")
 
-    def score(name: str, path: Path = out) -> None:
-        row(name, f"{cohen_kappa_score(truth[scored].astype(int), read(path)[scored].astype(int)):.3f}")
 
-    table("landcover_nc, scored on strata.tif", "Kappa")
-    for priors, majority in (("equal", 0), ("proportional", 0), ("proportional", 3)):
-        nephos(
-            "TrainPNN", "-il", image, "-labels", polygons, "-field", "id", "-priors", priors, "-out", model
-        )
-        nephos("ClassifyPNN", "-in", image, "-model", model, "-out", out, "-majority", majority)
-        score(f"Nephos, {priors} priors, -majority {majority}")
+def default_map(image: Path, labels: Path, *options: Word) -> NDArray[np.float32]:
+    """Its confidence is left beside the labels."""
+    model, out, confidence = (labels.with_name(name) for name in ("model.json", "map.tif", "confidence.tif"))
+    nephos("TrainPNN", "-il", image, "-labels", labels, "-out", model, *options)
+    nephos("ClassifyPNN", "-in", image, "-model", model, "-out", out, "-confidence", confidence)
+    return read(out)
 
-    # OTB refuses the polygons until they and the image have the same EPSG code.
-    respelt, forest, smoothed = work / "polygons.gpkg", work / "forest.txt", work / "smoothed.tif"
-    run("ogr2ogr", "-a_srs", "EPSG:32119", "-where", "id <> 2", respelt, polygons)
-    run("gdal_translate", "-a_srs", "EPSG:32119", image, work / "image.tif")
-    image = work / "image.tif"
-    settings: list[Word] = [
-        "-sample.vfn",
-        "id",
-        "-sample.bm",
-        0,
-        "-sample.vtr",
-        0,
-        "-classifier",
-        "rf",
-        "-rand",
-        1,
-    ]
-    otb("TrainImagesClassifier", "-io.il", image, "-io.vd", respelt, "-io.out", forest, *settings)
+
+def forest_map(image: Path, labels: Path) -> NDArray[np.float32]:
+    """OTB's forest on the pixels, with its majority filter."""
+    polygons, forest, out, smoothed = (labels.with_name(name) for name in ("labels.gpkg", "forest.txt", "forest.tif", "smoothed.tif"))
+    polygons.unlink(missing_ok=True)
+    run("gdal_polygonize.py", "-mask", labels, labels, polygons, "labels", "class")
+    sampling: list[Word] = ["-sample.vfn", "class", "-sample.bm", 0, "-sample.vtr", 0, "-rand", 1]
+    # Its default depth of 5 cannot hold sixteen classes.
+    settings: list[Word] = ["-classifier", "rf", "-classifier.rf.max", 25, "-classifier.rf.ra", 0]
+    otb("TrainImagesClassifier", "-io.il", image, "-io.vd", polygons, "-io.out", forest, *sampling, *settings)
     otb("ImageClassifier", "-in", image, "-model", forest, "-out", out)
-    score("OTB's random forest")
     otb("ClassificationMapRegularization", "-io.in", out, "-io.out", smoothed, "-ip.radius", 3)
-    score("OTB's random forest and majority filter", smoothed)
+    return read(smoothed)
+
+
+def calibration_error(confidence: NDArray[np.float32], right: NDArray[np.bool_]) -> float:
+    """The mean gap between confidence and the share that is right, in ten bins of confidence."""
+    bins = np.minimum((confidence * 10).astype(int), 9)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(bins))
+
+
+def suite(work: Path) -> None:
+    """Nephos on five draws of the labels, and OTB, which takes minutes, on the first."""
+    maps, labels, scores = map_suite(), work / "labels.tif", []
+    table("Image", "Kappa", "Mean recall", "Calibration error", "First draw: kappa", "OTB's kappa", "OTB's recall")
+    for name in maps.SETS:
+        draws = []
+        for draw in reversed(DRAWS):
+            image, train, test = maps.load(name, draw)
+            maps.save_labels(labels, train, image)
+            classes = default_map(image, labels)
+            confidence = np.nan_to_num(read(work / "confidence.tif")[test > 0])
+            draws.append((*maps.score(classes, test), calibration_error(confidence, (classes == test)[test > 0])))
+        scores.append((*np.mean(draws, axis=0), draws[-1][0], *maps.score(forest_map(image, labels), test)))
+        row(name, *(f"{score:.3f}" for score in scores[-1]))
+    row("Mean", *(f"{score:.3f}" for score in np.mean(scores, axis=0)))
+
+
+def stability(work: Path) -> None:
+    maps, labels = map_suite(), work / "labels.tif"
+    table("Image", "Share of the map that another seed changes")
+    for name in maps.SETS:
+        image, train, _ = maps.load(name, 1)
+        maps.save_labels(labels, train, image)
+        first, *others = (default_map(image, labels, "-seed", seed) for seed in range(4))
+        row(name, f"{np.mean([(other != first)[first > 0].mean() for other in others]):.1%}")
+
+    table("Flevoland", "Kappa in dB", "In linear power")
+    for draw in DRAWS:
+        image, train, test = maps.load("flevoland", draw)
+        maps.save_labels(labels, train, image)
+        values = read(image).astype(np.float32)
+        values[:3] = 10 ** (values[:3] / 1000)
+        gdal.Translate(str(work / "linear.tif"), str(image), outputType=gdal.GDT_Float32).WriteArray(values)
+        kappas = (maps.score(default_map(each, labels), test)[0] for each in (image, work / "linear.tif"))
+        row(f"Draw {draw}", *(f"{kappa:.3f}" for kappa in kappas))
 
 
 def cloud_scenes() -> list[tuple[Path, Path]]:
@@ -95,7 +123,7 @@ def clouds(work: Path) -> None:
         estimates.append(json.loads(figures.read_text())["mean_recall"])
         row(
             f"Fold {fold + 1}",
-            f"{cost.seconds:.0f}",
+            f"{cost.seconds:.1f}",
             f"{estimates[-1]:.3f}",
             mean_recall(truths[-1], labels[-1]),
         )
@@ -134,7 +162,7 @@ def clouds_peer(work: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (landcover, clouds, clouds_peer)}
+    parts = {part.__name__: part for part in (suite, stability, clouds, clouds_peer)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](Path(folder))

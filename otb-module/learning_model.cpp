@@ -86,6 +86,27 @@ class LearningModel : public otb::MachineLearningModel<float, Label> {
       float* values = block.bands[int(d) + 1].resize<float>(rect.area());
       for (size_t i = 0; i < rect.area(); ++i) values[i] = rows[i * width + d];
     }
+    cpu::make_classifier(model_)->classify(block, rect, out);
+  }
+
+  void DoPredictBatch(const typename Base::InputListSampleType* samples, const unsigned& first,
+                      const unsigned& count, typename Base::TargetListSampleType* labels,
+                      typename Base::ConfidenceListSampleType* confidences,
+                      typename Base::ProbaListSampleType* probabilities) const override {
+    if (count == 0) return;
+    require_size(samples->GetMeasurementVector(first).Size());
+    constexpr int kWidth = 512;
+    const Rect rect{0, 0, kWidth, divide_up(int(count), kWidth)};
+    const size_t area = rect.area(), width = model_.dimensions();
+    std::vector<float> rows(area * width, NAN);
+    for (unsigned i = 0; i < count; ++i) {
+      const float* values = samples->GetMeasurementVector(first + i).GetDataPointer();
+      std::transform(values, values + width, &rows[i * width], pixel_feature);
+    }
+    std::vector<uint16_t> codes(area);
+    std::vector<float> share(area), shares(probabilities ? area * model_.classes.size() : 0);
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);  // OTB calls this from each of its own threads
     const Classification out{codes.data(), confidences ? share.data() : nullptr,
                              probabilities ? shares.data() : nullptr};
     model_.committee() ? classify_coordinates(model_, rows, out) : classify_as_image(rows, rect, out);

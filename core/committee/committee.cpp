@@ -38,6 +38,7 @@ void validate(const Scale& scale, int components) {
   require_between("The number of windows", int(scale.radii.size()), 1, scale.level == 0 ? 1 : 8);
   for (const int radius : scale.radii)
     require_between("A window's radius", radius, 0, scale.level == 0 ? 0 : kMaxWindowRadius);
+  require_between("A network's blur", scale.blur, 0, scale.level == 0 ? 0 : kMaxWindowRadius);
   if (!std::ranges::is_sorted(scale.radii)) fail("The windows must ascend");
   const std::vector<CellStatistic> known = cell_statistics(components, scale.level);
   require_between("The number of statistics", scale.statistics.size(), size_t{1}, known.size());
@@ -77,11 +78,12 @@ std::vector<Scale> scales_of(const std::vector<Member>& members) {
   return scales;
 }
 
-// A cell's own width, one cell to interpolate towards, the window, and a neighbour for the contrasts, which
-// are made of pairs that reach two pixels further.
+// A cell's own width, one cell to interpolate towards, the blur, the window, and a neighbour for the
+// contrasts, which are made of pairs that reach two pixels further.
 int reach_of(const std::vector<Scale>& scales) {
   int reach = 0;
-  for (const Scale& scale : scales) reach = greater(reach, ((scale.radii.back() + 3) << scale.level) + 2);
+  for (const Scale& scale : scales)
+    reach = greater(reach, ((scale.radii.back() + scale.blur + 3) << scale.level) + 2);
   return reach;
 }
 
@@ -110,8 +112,8 @@ void Committee::validate() const {
   }
   for (const float prior : priors) require_between("A prior", prior, 1e-9F, 1e9F);
   require_between("The smoothing", smoothing, 0, kMaxSmoothing);
-  require_between("The sharpness", sharpness, 0.1F, 10.F);
-  require_between("The doubt", doubt, 0.F, 1.F);
+  for (const float power : {sharpness, smoothed_sharpness})
+    require_between("The sharpness", power, 0.1F, 20.F);
 }
 
 }  // namespace nephos

@@ -40,6 +40,7 @@ struct Scale {
   int level = 0;           // its cells are 2^level pixels wide; at level 0 it sees the pixel alone
   std::vector<int> radii;  // of the windows, in cells, ascending
   std::vector<CellStatistic> statistics;
+  int blur = 0;  // the radius, in cells, over which its posteriors are averaged
 
   int features() const { return int(radii.size() * statistics.size()); }
   // Of the widest window, in pixels.
@@ -69,8 +70,8 @@ struct Committee {
   std::vector<Member> members;  // from fine to coarse
   std::vector<float> priors;    // relative to one another
   int smoothing = 0;            // the guided filter's radius in cells; 0 for none
-  // Probabilities are raised to this power and normalised, and then this share of them is spread evenly.
-  float sharpness = 1, doubt = 0;
+  // The power that probabilities are raised to before they are reported, without smoothing and with it.
+  float sharpness = 1, smoothed_sharpness = 1;
 
   // How far from a pixel another can change its result.
   int reach() const;

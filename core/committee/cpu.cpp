@@ -103,8 +103,11 @@ class Sampler : public WindowSampler {
                        : pyramid_.sums(level, scales_[s].radii[window], Pyramid::around(cells, level));
         parallel_for(table.columns(), [&](size_t index) {
           const int plane = int(index);
-          for (const auto [x, y, row] : points)
-            table(row, plane) = level == 0 ? pixel_sum(x, y, plane) : sums.interpolated(x, y, plane, level);
+          for (const auto [x, y, row] : points) {
+            table(row, plane) = level == 0         ? pixel_sum(x, y, plane)
+                                : (x + y) % 2 == 0 ? *sums.at(x >> level, y >> level, plane)
+                                                   : sums.interpolated(x, y, plane, level);
+          }
         });
       }
     }

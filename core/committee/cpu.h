@@ -46,7 +46,8 @@ class WindowSampler {
     int x, y, row;
   };
   virtual ~WindowSampler() = default;
-  // Fills each point's row, by interpolation between the cells. All the points lie in `rect`.
+  // Fills the rows of points that lie in `rect`. Half of them take their own cell, which is what a network
+  // will be shown. The others interpolate between cells, so that a small area gives more than a few examples.
   virtual void sample(const Block& block, const Rect& rect, std::span<const Point> points,
                       SampledSums& out) = 0;
 };

@@ -43,11 +43,9 @@ std::vector<double> vote(const Committee& committee, std::span<const Table> post
   return normalised(product);
 }
 
-std::vector<double> calibrated(const Committee& committee, std::vector<double> probabilities) {
-  for (double& p : probabilities) p = std::pow(p + kProbabilityFloor, committee.sharpness);
-  probabilities = normalised(probabilities);
-  for (double& p : probabilities) p += committee.doubt * (1 / double(probabilities.size()) - p);
-  return probabilities;
+std::vector<double> sharpened(std::vector<double> probabilities, double sharpness) {
+  for (double& p : probabilities) p = std::pow(p + kProbabilityFloor, sharpness);
+  return normalised(probabilities);
 }
 
 void classify_coordinates(const Model& model, std::span<const float> rows, const Classification& out) {
@@ -58,7 +56,7 @@ void classify_coordinates(const Model& model, std::span<const float> rows, const
     const bool valid =
         std::ranges::none_of(rows.subspan(i * width, width), [](float value) { return std::isnan(value); });
     const std::vector<double> votes = vote(committee, posteriors, int(i)),
-                              shares = calibrated(committee, votes);
+                              shares = sharpened(votes, committee.sharpness);
     const size_t winner = std::ranges::max_element(votes) - votes.begin();
     out.labels[i] = valid ? model.classes[winner].code : model.nodata_code();
     if (out.confidence) out.confidence[i] = valid ? float(shares[winner]) : NAN;

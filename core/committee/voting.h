@@ -12,7 +12,7 @@ namespace nephos {
 std::vector<double> vote(const Committee& committee, std::span<const Table> posteriors, int row);
 
 // As they are reported.
-std::vector<double> calibrated(const Committee& committee, std::vector<double> probabilities);
+std::vector<double> sharpened(std::vector<double> probabilities, double sharpness);
 
 // For rows of the coordinates that Model::feature_names() lists. Novelty is not measured.
 void classify_coordinates(const Model& model, std::span<const float> rows, const Classification& out);

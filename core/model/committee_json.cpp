@@ -16,7 +16,7 @@ Json or_null(const std::optional<T>& value) {
 }
 
 Scale scale_from(const Json& json) {
-  Scale scale{whole_at(json, "level"), {}, {}};
+  Scale scale{whole_at(json, "level"), {}, {}, whole_at(json, "blur")};
   for (const Json& radius : list(json, "radii")) scale.radii.push_back(whole(radius, "radii"));
   const std::vector<CellStatistic> known = cell_statistics(kMaxComponents, kMaxLevel);
   for (const std::string name : list(json, "statistics")) {
@@ -52,6 +52,7 @@ Json json_of(const Member& member) {
   return {{"level", member.scale.level},
           {"radii", member.scale.radii},
           {"statistics", statistics},
+          {"blur", member.scale.blur},
           {"weight", member.weight},
           {"centre", member.centre},
           {"axes", to_rows(member.axes, member.scale.features())},
@@ -65,7 +66,8 @@ Json json_of(const Member& member) {
 
 Committee committee_from(const Json& json) {
   const Json& own = json.at("committee");
-  Committee committee{{}, {}, {}, whole_at(own, "smoothing"), own.at("sharpness"), own.at("doubt")};
+  Committee committee{
+      {}, {}, {}, whole_at(own, "smoothing"), own.at("sharpness"), own.at("smoothed_sharpness")};
   for (const Json& band : list(own, "bands")) {
     committee.spectrum.bands.push_back({whole_at(band, "band"), optional_at<double>(band, "least"),
                                         band.at("centre"), band.at("spread"), band.at("mean"),
@@ -81,8 +83,9 @@ Committee committee_from(const Json& json) {
 
 void add_committee(const Committee& committee, Json& json) {
   for (size_t c = 0; c < committee.priors.size(); ++c) json["classes"][c]["prior"] = committee.priors[c];
-  Json& own = json["committee"] = {
-      {"smoothing", committee.smoothing}, {"sharpness", committee.sharpness}, {"doubt", committee.doubt}};
+  Json& own = json["committee"] = {{"smoothing", committee.smoothing},
+                                   {"sharpness", committee.sharpness},
+                                   {"smoothed_sharpness", committee.smoothed_sharpness}};
   for (const BandScaling& band : committee.spectrum.bands) {
     own["bands"].push_back({{"band", band.band},
                             {"least", or_null(band.least)},

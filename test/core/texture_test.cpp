@@ -128,8 +128,8 @@ TEST(Texture, GivesAPartOfTheGridTheSameBitsAsTheWhole) {
   }
 }
 
-std::vector<float> at_point(const TextureCase& texture, PointTexture::Mode mode) {
-  PointTexture points(texture.recipe, mode);
+std::vector<float> at_point(const TextureCase& texture) {
+  PointTexture points(texture.recipe);
   PointTexture::Scratch scratch(texture.recipe.levels);
   std::vector<float> features(texture.recipe.features.size());
   points.load(texture.block, texture.grid.extent());
@@ -141,22 +141,8 @@ TEST(PointTexture, GivesTheSameBitsAsSlidingWindows) {
   for (int seed = 400; seed < 500; ++seed) {
     TextureCase texture = seed == 400 ? nearly_flat_case(255) : random_texture_case(seed, 30);
     texture.grid = texture.grid.part({texture.grid.cols / 2, texture.grid.rows / 3, 1, 1});
-    EXPECT_TRUE(same_bits(at_point(texture, PointTexture::Mode::kExact), extract_on_cpu(texture))) << seed;
+    EXPECT_TRUE(same_bits(at_point(texture), extract_on_cpu(texture))) << seed;
   }
-}
-
-TEST(PointTexture, SketchesWindowsOfAnyShapeWithinATenth) {
-  TextureCase noise = nearly_flat_case(0);
-  Random random(1);
-  for (uint8_t& value : std::get<std::vector<uint8_t>>(noise.block.bands[1].stored))
-    value = random.between(0, 255);
-  noise.recipe.levels = 16;
-  noise.recipe.features = parse_features({"glcm.contrast", "glcm.entropy", "stats.stddev"},
-                                         {{1}, {{255, 255}, {255, 1}, {1, 255}, {11, 11}}, {{{1, 0}, true}}});
-  const auto exact = at_point(noise, PointTexture::Mode::kExact),
-             sketch = at_point(noise, PointTexture::Mode::kSketch);
-  for (size_t f = 0; f < exact.size(); ++f)
-    EXPECT_NEAR(sketch[f], exact[f], exact[f] / 10) << noise.recipe.features[f].name();
 }
 
 }  // namespace

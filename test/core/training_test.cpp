@@ -3,7 +3,6 @@
 #include "core/random.h"
 #include "core/training/discriminants.h"
 #include "core/training/legend.h"
-#include "core/training/selection.h"
 #include "core/training/trainer.h"
 #include "test/support/cases.h"
 
@@ -52,7 +51,7 @@ TEST(Samples, AreBalancedDistinctAndSharedByTheRootOfTheArea) {
 
 TEST(Folds, SplitNoRegionAndSpreadEachClass) {
   const Dataset data = made_up(10, 1, [](int, int, int) { return 0; });
-  const std::vector<int> folds = assign_folds(data, 5, 3);
+  const std::vector<int> folds = assign_folds(data.samples, 3);
   std::map<std::pair<int, int>, int> counts;
   for (int i = 0; i < data.size(); ++i) {
     EXPECT_EQ(folds[i], folds[i / 30 * 30]);
@@ -94,37 +93,6 @@ TEST(Discriminants, FindTheSmallDifferenceBetweenTwoBands) {
   const Projection projection = discriminants(data);
   EXPECT_NEAR(projection.axes[1] / projection.axes[2], -1, 0.02);
   EXPECT_GT(tune_metric(data, std::nullopt, 0).quality(data, 500).recall, 0.98);
-}
-
-TEST(Selection, FindsTheOneUsefulFeatureAmongNoise) {
-  Random random(3);
-  const Dataset data =
-      made_up(8, 40, [&](int c, int, int f) { return random.normal() + (f == 17 ? 3 * c : 0); });
-  const Choice choice = choose_features(data, std::nullopt, 0);
-  EXPECT_EQ(choice.columns.front(), 17);
-  EXPECT_LE(choice.columns.size(), 3U);
-}
-
-// Features that differ between groups and know nothing of the classes: among hundreds, some separate them by
-// chance.
-TEST(Training, IsNotFlatteredByItsOwnSelection) {
-  std::vector<Sample> samples;
-  for (int i = 0; i < 40 * 20; ++i)
-    samples.push_back({0, i / 20 * 1000 + i % 20, 0, i / 400, i / 20, i / 20, 100, 10'000});
-  const FeatureReader noise = [](const std::vector<Sample>& some, const Recipe& recipe, PointTexture::Mode) {
-    std::vector<float> table;
-    for (const Sample& sample : some) {
-      for (const Feature& feature : recipe.features) {
-        const uint64_t key = std::hash<std::string>()(feature.name());
-        table.push_back(float(uniform(scramble(key) + sample.group) + 0.1 * uniform(key + sample.x)));
-      }
-    }
-    return table;
-  };
-  const Training training =
-      train(samples, {{}, {{1}, {}, {}}, 32, {{1, {0, 1}}}, {}, {}, 0}, noise, [](double) {});
-  EXPECT_GT(training.curve[training.curve.size() / 2].quality.recall, 0.75);
-  EXPECT_LT(training.assessment.mean_recall(), 0.65);
 }
 
 // The example of Cohen's kappa with 20, 5, 10 and 15 agreements and disagreements: (0.7 − 0.5) / (1 − 0.5).

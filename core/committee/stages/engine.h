@@ -32,8 +32,7 @@ class CommitteeEngine : public Classifier, public Extractor {
                     rect,
                     {},
                     codes_,
-                    committee_.sharpness,
-                    committee_.doubt,
+                    committee_.smoothing > 0 ? committee_.smoothed_sharpness : committee_.sharpness,
                     float(rejection_.min_confidence),
                     rejection_.novel ? 1 : INFINITY};
     device_.timed([&] {
@@ -96,17 +95,20 @@ class CommitteeEngine : public Classifier, public Extractor {
   }
 
   void add_network(size_t member, const NetworkView& network, const Cells& votes) {
-    const Rect rect = Pyramid::around(votes.rect, level(member));
+    const int blur = committee_.members[member].scale.blur;
+    const Rect needed = Pyramid::around(votes.rect, level(member)), rect = grown(needed, blur);
     const Cells posteriors = cells_in(posterior_memory_, rect, classes() + 2);
     device_.run<find_posteriors>(rect, 1, network, pyramid_.features(member, rect),
                                  pyramid_.levels[level(member)], posteriors);
-    device_.run<add_votes>(votes.rect, 1, network.weight, level(member) - kCellLevel, posteriors, votes);
+    device_.run<add_votes>(votes.rect, 1, network.weight, level(member) - kCellLevel,
+                           window_sums(device_, posteriors, blur, needed, window_memory_[0], posterior_memory_),
+                           votes);
   }
 
   // The sums of the fits around each cell of `rect`.
   Cells fit(const Voting& voting, const Rect& rect) {
     const int radius = committee_.smoothing;
-    auto& [first, second] = fit_memory_;
+    auto& [first, second] = window_memory_;
     const Cells sums = cells_in(first, voting.scratch.rect, kFitPlanes * classes() + kGuidePlanes);
     device_.run<sum_for_fits>(sums.rect, 1, voting, sums);
     const Cells windows = window_sums(device_, sums, radius, grown(rect, radius), second, first);
@@ -141,5 +143,5 @@ class CommitteeEngine : public Classifier, public Extractor {
   const float* log_priors_;
   const uint16_t* codes_;
   Memory label_memory_, confidence_memory_, value_memory_;
-  Memory vote_memory_, posterior_memory_, scratch_memory_, novelty_memory_, fit_memory_[2];
+  Memory vote_memory_, posterior_memory_, scratch_memory_, novelty_memory_, window_memory_[2];
 };

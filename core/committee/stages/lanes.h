@@ -74,8 +74,8 @@ NEPHOS_INLINE Floats binary_log(Floats x) {
          s * (2.88539008F + t * (0.961796694F + t * (0.577078016F + t * 0.412198583F)));
 }
 
-// For x ≤ 0, within 3e-7 relative: Taylor's series on [−½, ½]. It stops at 2^−60, so that products of two
-// are never subnormal.
+// For x under 100, within 3e-7 relative: Taylor's series on [−½, ½]. It stops at 2^−60, so that products of
+// two are never subnormal.
 NEPHOS_INLINE Floats binary_exp(Floats x) {
   x = at_least(x, -60);
   const Floats rounded = x + kRounder, f = x - (rounded - kRounder);

@@ -44,8 +44,7 @@ NEPHOS_INLINE void vote(const Voting& voting, Place at, int pixel) {
   const Floats own_novelty = has_network ? evaluate(voting.network, voting.pixel(at, pixel), out) : Floats{};
   Floats total{};
   for (int c = 0; c < classes; ++c) {
-    // Halved, since the floor can take a posterior past 1.
-    const Floats own = has_network ? binary_exp(voting.network.weight * binary_log(0.5F * out[c])) : all(1);
+    const Floats own = has_network ? binary_exp(voting.network.weight * binary_log(out[c])) : all(1);
     out.set(c, own * votes[c]), total += out[c];
   }
   const Floats unit = 1.F / at_least(total, 1e-30F);
@@ -70,7 +69,7 @@ struct Results {
   Classification out;
   Rect rect, piece;       // of the outputs, and the part that is written now
   const uint16_t* codes;  // the classes', then those of unknown and of no-data
-  float sharpness, doubt;
+  float sharpness;
   float min_confidence, max_novelty;  // of a pixel that is not unknown
 };
 
@@ -89,14 +88,17 @@ NEPHOS_INLINE void write_pixels(const Results& results, Place at, int pixel, Flo
 
 // Turns scores into the probabilities that are reported. They fall to even shares on novel ground.
 NEPHOS_INLINE void calibrate(const Results& results, Column scores, int classes, Floats novelty) {
-  Floats total{}, sharpened{};
-  for (int c = 0; c < classes; ++c) scores.set(c, at_least(scores[c], 0)), total += scores[c];
-  const Floats unit = 0.5F / at_least(total, 1e-30F);
+  Floats total{}, highest{}, sharpened{};
   for (int c = 0; c < classes; ++c) {
-    scores.set(c, binary_exp(results.sharpness * binary_log(scores[c] * unit + kProbabilityFloor / 2)));
+    scores.set(c, at_least(scores[c], 0));
+    total += scores[c], highest = scores[c] > highest ? scores[c] : highest;
+  }
+  const Floats floor = at_least(total, 1e-20F) * kProbabilityFloor, unit = 1.F / (highest + floor);
+  for (int c = 0; c < classes; ++c) {
+    scores.set(c, binary_exp(results.sharpness * binary_log((scores[c] + floor) * unit)));
     sharpened += scores[c];
   }
-  const Floats trust = (1 - results.doubt) / at_least(novelty * novelty, 1);
+  const Floats trust = 1.F / at_least(novelty * novelty, 1);
   const Floats gain = trust / sharpened, even = (1.F - trust) / float(classes);
   for (int c = 0; c < classes; ++c) scores.set(c, scores[c] * gain + even);
 }

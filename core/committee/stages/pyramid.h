@@ -177,7 +177,7 @@ class Pyramid {
     int margin = 0;
     for (const Scale& scale : scales_) {
       if (scale.level == 0) continue;
-      const int more = scale.radii.back() + (scale.level > kCellLevel);
+      const int more = scale.radii.back() + scale.blur + (scale.level > kCellLevel);
       margin = greater(margin, divide_up(more, 1 << (top_ - scale.level)));
     }
     const int shift = top_ - kCellLevel;

@@ -2,30 +2,70 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/committee/voting.h"
+#include "core/training/held_out.h"
 
 namespace nephos {
 
+namespace {
+
+// What all but 1% of them stay within; 0 for none.
+float nearly_highest(std::vector<float> values) {
+  std::ranges::sort(values, std::greater());
+  return values.empty() ? 0 : values[values.size() / 100];
+}
+
+}  // namespace
+
+// Each member's limit is found alone, and then all are raised until they hold together.
 void set_novelty_limits(const CrossValidation& held, Committee& committee) {
-  const auto measuring =
-      std::ranges::count_if(committee.members, [](const Member& each) { return each.familiar.has_value(); });
+  std::map<int, float> highest;  // of each example's distances, relative to the limits
   for (size_t m = 0; m < committee.members.size(); ++m) {
     Member& member = committee.members[m];
     if (!member.familiar) continue;
     const Table& posteriors = held.posteriors[m];
+    std::vector<int> rows = first_numbers(posteriors.rows());
+    std::erase_if(rows, [&](int i) { return !held.testable[m][i]; });
     std::vector<float> distances;
-    for (int i = 0; i < posteriors.rows(); ++i) {
-      if (held.testable[m][i]) distances.push_back(posteriors(i, posteriors.columns() - 1));
-    }
-    std::ranges::sort(distances, std::greater());
-    // However little could be held out: five standard deviations above the mean of chi-squared.
+    for (const int i : rows) distances.push_back(posteriors(i, posteriors.columns() - 1));
+    // However little could be held out: four standard deviations above the mean of chi-squared.
     const auto features = float(member.scale.features());
-    member.familiar = greater(features + 5 * std::sqrt(2 * features),
-                              distances.empty() ? 0 : distances[distances.size() / 100 / measuring]);
+    const float limit = greater(features + 4 * std::sqrt(2 * features), nearly_highest(distances));
+    for (size_t i = 0; i < rows.size(); ++i)
+      highest[rows[i]] = greater(highest[rows[i]], distances[i] / limit);
+    member.familiar = limit;
+  }
+  std::vector<float> ratios;
+  for (const auto& [row, ratio] : highest) ratios.push_back(ratio);
+  const float factor = greater(nearly_highest(ratios), 1.F);
+  for (Member& member : committee.members) {
+    if (member.familiar) *member.familiar *= factor;
   }
 }
 
-void calibrate(const CrossValidation& /*held*/, Committee& /*committee*/) {}
+void calibrate(const CrossValidation& held, Committee& committee) {
+  // Where no held-out sample is wrong, the likelihood alone would sharpen without end.
+  constexpr double kPenalty = 0.02;
+  constexpr size_t kSamples = 2000;
+  const std::vector<int> rows = thinned(held.tested(), kSamples);
+  std::vector<std::vector<double>> votes;
+  for (const int i : rows) votes.push_back(vote(committee, held.posteriors, i));
+  const auto worth = [&](double log_sharpness) {
+    double sum = 0;
+    for (size_t i = 0; i < rows.size(); ++i)
+      sum += HeldOut::merit(sharpened(votes[i], std::exp(log_sharpness))[held.rows[rows[i]].index]) /
+             double(rows.size());
+    return sum - kPenalty * log_sharpness * log_sharpness;
+  };
+  double best = 0;
+  for (double step = 0.5; step > 0.02; step /= 2)
+    best = std::ranges::max({best, best - step, best + step}, {}, worth);
+  committee.sharpness = float(std::exp(best));
+  // Smoothing mends a pixel's label but blends in its neighbours' errors, and the more so the more classes
+  // those can take. The factor is measured on the suite of docs/performance.md.
+  committee.smoothed_sharpness = committee.sharpness * 0.9F * std::pow(float(committee.priors.size()), 0.25F);
+}
 
 }  // namespace nephos

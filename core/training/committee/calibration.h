@@ -8,7 +8,8 @@ namespace nephos {
 // For the members that measure novelty. 99% of held-out examples are then familiar to all of them.
 void set_novelty_limits(const CrossValidation& held, Committee& committee);
 
-// Sets the sharpness and the doubt.
+// Sets the sharpness under which held-out samples are most likely: temperature scaling (Guo and others,
+// 2017).
 void calibrate(const CrossValidation& held, Committee& committee);
 
 }  // namespace nephos

@@ -90,7 +90,7 @@ std::vector<int> CrossValidation::tested() const {
 Assessment CrossValidation::assess(const Committee& committee) const {
   Assessment assessment(int(committee.priors.size()));
   for (const int i : tested())
-    assessment.add(rows[i].index, calibrated(committee, vote(committee, posteriors, i)));
+    assessment.add(rows[i].index, sharpened(vote(committee, posteriors, i), committee.sharpness));
   return assessment;
 }
 

@@ -47,7 +47,7 @@ Member narrow_member(const Plan& plan, int components) {
 // Few wide windows are independent. So it has few features, and none that mostly tell one scene from another,
 // as directions and faint tints do.
 Member wide_member(int radius, float weight, const Spectrum& spectrum) {
-  return member_of({kMaxLevel, radius, weight, 0.5F, true}, {radius}, major_components(spectrum),
+  return member_of({kMaxLevel, radius, weight, 0.7F, true}, {radius}, major_components(spectrum),
                    [](CellStatistic::Kind kind) { return kind != kDifference && kind != kAnisotropy; });
 }
 
@@ -73,7 +73,9 @@ Design design_committee(const Spectrum& spectrum, const std::vector<Sample>& sam
   }
   const int radius =
       lesser(kWidestRadius, cells_within(largest_radius.value_or(supported_radius(samples)), kMaxLevel));
-  if (radius >= 2) design.wide = {wide_member(radius / 2, 0.25F, spectrum), wide_member(radius, 1, spectrum)};
+  if (radius < 2) return design;
+  design.wide = {wide_member(radius / 2, 0.25F, spectrum), wide_member(radius, 1, spectrum)};
+  design.wide.back().scale.blur = radius / 2;
   return design;
 }
 

@@ -44,10 +44,10 @@ MatrixXd scatter(const MatrixXf& columns) {
 // Fisher's axes as columns, the best separating first, with every class counting the same.
 MatrixXf discriminants(const MatrixXf& scores, const std::vector<FitRow>& rows, const Groups& classes) {
   // Added to the variance within classes, which a few labelled areas understate, most where it seems least.
-  constexpr double kShrinkage = 0.005;
-  // What differs between a class's areas counts by half on both sides. It is what new ground will differ in,
-  // and it also holds the kinds that a class is made of.
-  constexpr double kBetweenAreas = 0.5;
+  constexpr double kShrinkage = 0.002;
+  // What differs between a class's areas counts again within classes, since new ground will differ in it too.
+  // A little of it counts between them, so that the last axis parts the kinds that a class is made of.
+  constexpr double kAreasWithin = 0.5, kAreasBetween = 0.1;
   const Index count = scores.rows();
   MatrixXf means(count, classes.size()), residuals(count, scores.cols()), areas(count, scores.cols());
   Index class_count = 0, area_count = 0;
@@ -60,9 +60,11 @@ MatrixXf discriminants(const MatrixXf& scores, const std::vector<FitRow>& rows, 
     for (const auto& [group, own] : groups)
       areas.col(area_count++) = residuals(Eigen::all, own).rowwise().sum() / std::sqrt(float(own.size()));
   }
-  const MatrixXd shared = kBetweenAreas * scatter(areas.leftCols(area_count));
-  const MatrixXd between = scatter(means.colwise() - means.rowwise().mean()) / class_count + shared;
-  const MatrixXd within = scatter(residuals) + shared + kShrinkage * MatrixXd::Identity(count, count);
+  const MatrixXd of_areas = scatter(areas.leftCols(area_count));
+  const MatrixXd between =
+      scatter(means.colwise() - means.rowwise().mean()) / class_count + kAreasBetween * of_areas;
+  const MatrixXd within =
+      scatter(residuals) + kAreasWithin * of_areas + kShrinkage * MatrixXd::Identity(count, count);
   return Eigen::GeneralizedSelfAdjointEigenSolver<MatrixXd>(between, within)
       .eigenvectors()
       .rowwise()

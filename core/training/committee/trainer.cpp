@@ -60,7 +60,7 @@ std::vector<float> priors_from_map(Committee committee, const std::vector<Table>
 
 }  // namespace
 
-int committee_samples(size_t classes) { return std::clamp(8000 / int(classes), 100, 1500); }
+int committee_samples(size_t classes) { return std::clamp(14'000 / int(classes), 100, 2500); }
 
 Training train_committee(CommitteeInputs inputs, const TrainingOptions& options, const SumsReader& read,
                          const std::function<void(double)>& progress) {
@@ -120,7 +120,7 @@ Assessment assess_committee(const Model& model, const std::vector<Sample>& sampl
   Assessment assessment(int(model.classes.size()));
   for (int i = 0; i < int(samples.size()); ++i) {
     if (const std::optional<int> truth = model.index_of(samples[i].code))
-      assessment.add(*truth, calibrated(committee, vote(committee, posteriors, i)));
+      assessment.add(*truth, sharpened(vote(committee, posteriors, i), committee.sharpness));
   }
   return assessment;
 }
