@@ -1,14 +1,12 @@
-"""Scores default maps beside OTB's random forest: ./run bench accuracy [suite|stability|clouds|clouds_peer]."""
+"""Scores default maps beside OTB's forest: ./run bench accuracy [suite|stability|clouds|clouds_peer]."""
 
-import importlib
 import json
 import sys
 import tempfile
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
-from common import Word, data_folder, haralick, nephos, otb, row, run, table
+from common import Word, cloud_scenes, haralick, map_suite, nephos, otb, row, run, table
 from numpy.typing import NDArray
 from osgeo import gdal
 from sklearn.ensemble import RandomForestClassifier
@@ -22,13 +20,6 @@ def read(path: Path) -> NDArray[np.float32]:
     return np.asarray(gdal.Open(str(path)).ReadAsArray())
 
 
-def map_suite() -> ModuleType:
-    """The definition of the suite's labels and score, which comes with its images."""
-    sys.dont_write_bytecode = True
-    sys.path.append(str(data_folder().parent / "reference"))
-    return importlib.import_module("map_suite")
-
-
 def default_map(image: Path, labels: Path, *options: Word) -> NDArray[np.float32]:
     """Its confidence is left beside the labels."""
     model, out, confidence = (labels.with_name(name) for name in ("model.json", "map.tif", "confidence.tif"))
@@ -39,7 +30,9 @@ def default_map(image: Path, labels: Path, *options: Word) -> NDArray[np.float32
 
 def forest_map(image: Path, labels: Path) -> NDArray[np.float32]:
     """OTB's forest on the pixels, with its majority filter."""
-    polygons, forest, out, smoothed = (labels.with_name(name) for name in ("labels.gpkg", "forest.txt", "forest.tif", "smoothed.tif"))
+    polygons, forest, out, smoothed = (
+        labels.with_name(name) for name in ("labels.gpkg", "forest.txt", "forest.tif", "smoothed.tif")
+    )
     polygons.unlink(missing_ok=True)
     run("gdal_polygonize.py", "-mask", labels, labels, polygons, "labels", "class")
     sampling: list[Word] = ["-sample.vfn", "class", "-sample.bm", 0, "-sample.vtr", 0, "-rand", 1]
@@ -60,7 +53,15 @@ def calibration_error(confidence: NDArray[np.float32], right: NDArray[np.bool_])
 def suite(work: Path) -> None:
     """Nephos on five draws of the labels, and OTB, which takes minutes, on the first."""
     maps, labels, scores = map_suite(), work / "labels.tif", []
-    table("Image", "Kappa", "Mean recall", "Calibration error", "First draw: kappa", "OTB's kappa", "OTB's recall")
+    table(
+        "Image",
+        "Kappa",
+        "Mean recall",
+        "Calibration error",
+        "First draw: kappa",
+        "OTB's kappa",
+        "OTB's recall",
+    )
     for name in maps.SETS:
         draws = []
         for draw in reversed(DRAWS):
@@ -68,7 +69,9 @@ def suite(work: Path) -> None:
             maps.save_labels(labels, train, image)
             classes = default_map(image, labels)
             confidence = np.nan_to_num(read(work / "confidence.tif")[test > 0])
-            draws.append((*maps.score(classes, test), calibration_error(confidence, (classes == test)[test > 0])))
+            draws.append(
+                (*maps.score(classes, test), calibration_error(confidence, (classes == test)[test > 0]))
+            )
         scores.append((*np.mean(draws, axis=0), draws[-1][0], *maps.score(forest_map(image, labels), test)))
         row(name, *(f"{score:.3f}" for score in scores[-1]))
     row("Mean", *(f"{score:.3f}" for score in np.mean(scores, axis=0)))
@@ -92,11 +95,6 @@ def stability(work: Path) -> None:
         gdal.Translate(str(work / "linear.tif"), str(image), outputType=gdal.GDT_Float32).WriteArray(values)
         kappas = (maps.score(default_map(each, labels), test)[0] for each in (image, work / "linear.tif"))
         row(f"Draw {draw}", *(f"{kappa:.3f}" for kappa in kappas))
-
-
-def cloud_scenes() -> list[tuple[Path, Path]]:
-    folder = data_folder() / "cloud_patterns"
-    return [(image, folder / "labels" / f"{image.stem}.tif") for image in sorted(folder.glob("images/*.jpg"))]
 
 
 def clouds(work: Path) -> None:

@@ -1,11 +1,13 @@
 """What the benchmarks share: where things are, and how a command is timed."""
 
+import importlib
 import os
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 ROOT = Path(__file__).resolve().parent.parent
 Word = str | int | float | Path
@@ -23,6 +25,19 @@ def data_folder() -> Path:
         print("Skipped: set NEPHOS_DATA to the folder of scenes (see docs/performance.md).")
         sys.exit(0)
     return Path(os.environ["NEPHOS_DATA"]).resolve()
+
+
+def map_suite() -> ModuleType:
+    """The definition of the suite's labels and score, which comes with its images."""
+    sys.dont_write_bytecode = True
+    sys.path.append(str(data_folder().parent / "reference"))
+    return importlib.import_module("map_suite")
+
+
+def cloud_scenes() -> list[tuple[Path, Path]]:
+    """Each image with its labels."""
+    folder = data_folder() / "cloud_patterns"
+    return [(image, folder / "labels" / f"{image.stem}.tif") for image in sorted(folder.glob("images/*.jpg"))]
 
 
 def run(*words: Word) -> Cost:
@@ -81,20 +96,18 @@ def paper_model(scene: Path) -> Path:
     return model
 
 
+def ten_times(scene: Path) -> Path:
+    """A virtual mosaic, five across and two down."""
+    copies = [scene.with_name(f"copy{i}.vrt") for i in range(10)]
+    for i, copy in enumerate(copies):
+        left, top = i % 5 * 5416, -(i // 5) * 8120
+        run("gdal_translate", "-a_srs", "", "-a_ullr", left, top, left + 5416, top - 8120, scene, copy)
+    run("gdalbuildvrt", scene.with_name("ten.vrt"), *copies)
+    return scene.with_name("ten.vrt")
+
+
 def ten_scenes(scene: Path) -> Path:
-    """Five across and two down."""
-    size = 'xSize="5416" ySize="8120"'
-    sources = "".join(
-        f'<SimpleSource><SourceFilename relativeToVRT="1">{scene.name}</SourceFilename>'
-        f'<SrcRect xOff="0" yOff="0" {size}/><DstRect xOff="{i % 5 * 5416}" yOff="{i // 5 * 8120}" {size}/>'
-        "</SimpleSource>"
-        for i in range(10)
-    )
-    mosaic = scene.with_name("ten.vrt")
-    mosaic.write_text(
-        '<VRTDataset rasterXSize="27080" rasterYSize="16240">'
-        f'<VRTRasterBand dataType="Byte" band="1">{sources}</VRTRasterBand></VRTDataset>'
-    )
+    mosaic = ten_times(scene)
     run("gdal_translate", mosaic, mosaic.with_suffix(".tif"))
     return mosaic.with_suffix(".tif")
 

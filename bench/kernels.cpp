@@ -1,5 +1,6 @@
 // Times the back ends without files: bench_kernels [--benchmark_filter=...] SCENE MODEL...
-// `check` compares every label of the first model with double precision, which takes minutes.
+// `check` compares every label of the first model, if it is a single network, with double precision, which
+// takes minutes.
 #include <benchmark/benchmark.h>
 
 #include <filesystem>
@@ -110,7 +111,13 @@ void check(benchmark::State& state, const Block& scene, const Model& model) {
 void add_model(const Block& scene, const std::string& name, const Model& model) {
   for (const bool confidence : {false, true}) {
     const std::string variant = name + (confidence ? "/confidence" : "/labels");
-    for (const bool prune : {true, false}) {
+    if (model.committee()) {
+      add("cpu/" + variant, [=, &scene](benchmark::State& state) {
+        time_classifier(state, *cpu::make_predictor(model, {}, size_t{96} << 20), scene, strips_of(scene),
+                        confidence);
+      });
+    }
+    for (const bool prune : model.committee() ? std::vector<bool>() : std::vector{true, false}) {
       add((prune ? "cpu/" : "cpu_unpruned/") + variant, [=, &scene](benchmark::State& state) {
         time_classifier(state, *cpu::make_classifier(model, {}, prune), scene, cpu_sample(scene), confidence);
       });
@@ -118,7 +125,7 @@ void add_model(const Block& scene, const std::string& name, const Model& model) 
     if (gpu::availability().devices == 0) continue;
     add("gpu/" + variant, [=, &scene](benchmark::State& state) {
       gpu::KernelTimes times;
-      time_classifier(state, *gpu::make_classifier(model, {}, {.times = &times}), scene, strips_of(scene),
+      time_classifier(state, *gpu::make_predictor(model, {}, {.times = &times}), scene, strips_of(scene),
                       confidence, &times);
     });
   }
@@ -156,10 +163,12 @@ void run(std::span<char*> arguments) {
   for (const std::filesystem::path path : arguments.subspan(1))
     add_model(scene, path.stem(), read_model(path));
   const Model first = read_model(arguments[1]);
-  if (gpu::availability().devices > 0) add_gpu_extras(scene, first);
-  benchmark::RegisterBenchmark("check", [&](benchmark::State& state) { check(state, scene, first); })
-      ->Iterations(1)
-      ->Unit(benchmark::kSecond);
+  if (!first.committee()) {
+    if (gpu::availability().devices > 0) add_gpu_extras(scene, first);
+    benchmark::RegisterBenchmark("check", [&](benchmark::State& state) { check(state, scene, first); })
+        ->Iterations(1)
+        ->Unit(benchmark::kSecond);
+  }
   benchmark::AddCustomContext("cpu", cpu::description());
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -1,23 +1,28 @@
-"""Times whole commands beside OTB's, in one run: ./run bench speed [job|texture|shapes|memory]."""
+"""Times whole commands beside OTB's, in one run: ./run bench speed [default|job|texture|shapes|memory]."""
 
+import itertools
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from common import (
     BYTE_RANGE,
     Cost,
     Word,
+    cloud_scenes,
     data_folder,
     haralick,
+    map_suite,
     nephos,
     paper_model,
     row,
     run,
     table,
     ten_scenes,
+    ten_times,
 )
 from osgeo import gdal
 from peers import crop, haralick_forest_seconds, pixels
@@ -37,6 +42,63 @@ def best(out: Path, command: Callable[[], Cost], runs: int = 2) -> Cost:
 def features(image: Path, *options: Word, runs: int = 2) -> Cost:
     out = image.with_name("features.tif")
     return best(out, lambda: nephos("TextureFeatures", "-in", image, "-out", out, *options), runs)
+
+
+def tiled(images: list[Path], out: Path) -> Path:
+    """Repeats the images to the size of the paper's scene."""
+    first = gdal.Open(str(images[0]))
+    bands, kind = first.RasterCount, first.GetRasterBand(1).DataType
+    mosaic = gdal.GetDriverByName("GTiff").Create(str(out), 5416, 8120, bands, kind, ["TILED=YES"])
+    mosaic.SetGeoTransform(first.GetGeoTransform())
+    mosaic.SetProjection(first.GetProjection())
+    corners = itertools.product(range(0, 8120, first.RasterYSize), range(0, 5416, first.RasterXSize))
+    for (top, left), image in zip(corners, itertools.cycle(images)):
+        mosaic.WriteArray(gdal.Open(str(image)).ReadAsArray()[:, : 8120 - top, : 5416 - left], left, top)
+    del mosaic
+    return out
+
+
+def default(scene: Path) -> None:
+    """Models that were trained with no option, on mosaics of their own images."""
+    maps, work = map_suite(), scene.parent
+    sets = {"cloud_patterns": cloud_scenes()}
+    for name in ("dubai1", "landsat5_clouds", "flevoland"):
+        image, train, _ = maps.load(name, 1)
+        maps.save_labels(work / f"{name}.tif", train, image)
+        sets[name] = [(image, work / f"{name}.tif")]
+    model, out = work / "default.json", work / "classes.tif"
+    nephos("ClassifyPNN", "-in", scene, "-model", paper_model(scene), "-out", out)
+    peer = haralick_forest_seconds(scene, out)
+    table(
+        f"OTB takes {peer:.0f} s",
+        "Training, s",
+        "44 Mpx, s",
+        "Times OTB",
+        "With confidence, s",
+        "Peak MB",
+        "At 440 Mpx",
+    )
+    for name, pairs in sets.items():
+        images, labels = zip(*pairs, strict=True)
+        training = best(model, partial(nephos, "TrainPNN", "-il", *images, "-labels", *labels, "-out", model))
+        mosaic = tiled(list(images), work / "mosaic.tif")
+        classify = partial(nephos, "ClassifyPNN", "-model", model, "-out", out)
+        plain = best(out, partial(classify, "-in", mosaic), 3)
+        sure = best(
+            work / "confidence.tif",
+            partial(classify, "-in", mosaic, "-confidence", work / "confidence.tif"),
+            3,
+        )
+        large = classify("-in", ten_times(mosaic))
+        seconds = (f"{cost.seconds:.2f}" for cost in (training, plain))
+        row(
+            name,
+            *seconds,
+            round(peer / plain.seconds),
+            f"{sure.seconds:.2f}",
+            round(plain.megabytes),
+            round(large.megabytes),
+        )
 
 
 def job(scene: Path) -> None:
@@ -161,7 +223,7 @@ def memory(scene: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (job, texture, shapes, memory)}
+    parts = {part.__name__: part for part in (default, job, texture, shapes, memory)}
     mosaic = data_folder() / "paper_scene/scene.vrt"
     with tempfile.TemporaryDirectory() as folder:
         scene = Path(folder) / "scene.tif"

@@ -49,7 +49,7 @@ def main(folder: Path) -> None:
     report, picture = folder / "report.html", folder / "map.png"
     gdal.Translate(str(scene), PHOTO, outputSRS="EPSG:4326", outputBounds=(WEST, NORTH, EAST, SOUTH))
     command("TrainPNN", "-il", scene, "-labels", LABELS, "-out", model, "-report", report)
-    command("ClassifyPNN", "-in", scene, "-model", model, "-out", classes, "-majority", "3")
+    command("ClassifyPNN", "-in", scene, "-model", model, "-out", classes)
     draw(scene, classes, model, picture)
     print(f"\nThe map is {classes}, its picture {picture}, and the training report {report}.")
 

@@ -4,7 +4,8 @@ endif()
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(nephos_test_support STATIC support/cases.cpp support/reference.cpp)
+add_library(nephos_test_support STATIC
+  support/cases.cpp support/committee_cases.cpp support/committee_reference.cpp support/reference.cpp)
 target_link_libraries(nephos_test_support PUBLIC nephos_core GTest::gmock GTest::gtest_main)
 
 find_package(CGAL REQUIRED)

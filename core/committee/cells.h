@@ -12,8 +12,9 @@ namespace nephos {
 constexpr float kPosteriorFloor = 0.02F;
 // Keeps the logarithm of a flat window's texture finite. It is in deviations of the component.
 constexpr float kTextureFloor = 0.02F;
-// Edges whose variance is well below this are smoothed over.
-constexpr float kEdgeVariance = 0.02F;
+// Edges whose variance is well below this are smoothed over. It grows with the smoothing's radius in cells:
+// most wide windows hold a border, where a fit would copy the image's noise into the map.
+constexpr float edge_variance(int radius) { return 0.0025F * float(greater(radius * radius * radius, 8)); }
 // Missing bands are estimated in so many rounds, from the components whose variance is well above the noise.
 constexpr int kFillingRounds = 16;
 constexpr float kNoiseVariance = 0.02F;

@@ -42,16 +42,12 @@ void RangeSampler::lower_limit(uint64_t limit) {
 
 std::optional<Range> RangeSampler::range() const {
   if (samples_.empty()) return std::nullopt;
-  std::vector<double> values(samples_.size());
-  std::ranges::transform(samples_, values.begin(), &Sample::value);
-  const auto nth = [&](size_t rank) {
-    std::ranges::nth_element(values, values.begin() + ptrdiff_t(rank));
-    return values[rank];
-  };
-  const size_t rare = values.size() / 1000, last = values.size() - 1;
-  const Range trimmed{nth(rare), nth(last - rare)};
+  std::vector<Sample> lowest(samples_.size() / 1000 + 1), highest(lowest.size());
+  std::ranges::partial_sort_copy(samples_, lowest, std::less(), &Sample::value, &Sample::value);
+  std::ranges::partial_sort_copy(samples_, highest, std::greater(), &Sample::value, &Sample::value);
+  const Range trimmed{lowest.back().value, highest.back().value};
   // In a nearly flat image the rare values are the texture.
-  return trimmed.low < trimmed.high ? trimmed : Range{nth(0), nth(last)};
+  return trimmed.low < trimmed.high ? trimmed : Range{lowest.front().value, highest.front().value};
 }
 
 }  // namespace nephos

@@ -241,6 +241,15 @@ def test_the_stock_classifiers_run_a_model_on_its_features(scene, labels):
     assert [feature["predicted"] for feature in classified.GetLayer(0)] == expected[9].tolist()
 
 
+def test_the_stock_classifier_runs_a_committee_without_its_smoothing(scene, labels):
+    run("TrainPNN", "-il", scene, "-labels", labels, "-out", "model.json")
+    expected = classify(scene, "-smooth", 0)
+    stack(scene)
+    assert info("stack.tif")["bands"][1]["description"] == "network2.axis1"
+    stock("ImageClassifier", "-in", "stack.tif", "-model", "model.json", "-out", "stock.tif")
+    assert (read("stock.tif") == expected).mean() > 0.98
+
+
 def test_the_demo_leaves_a_map_of_six_classes_and_a_picture():
     subprocess.run([sys.executable, ROOT / "demo/demo.py", "demo"], check=True)
     labels, names = read("demo/classes.tif"), info("demo/classes.tif")["bands"][0]["categories"]

@@ -53,7 +53,7 @@ def class_raster(codes=(1, 2, 3)):
 
 
 def test_with_no_option_it_maps_an_unseen_scene_as_well_as_it_reports(scene, labels):
-    model = train(scene, labels)
+    train(scene, labels)
     run(
         "ClassifyPNN",
         "-in",
@@ -67,22 +67,19 @@ def test_with_no_option_it_maps_an_unseen_scene_as_well_as_it_reports(scene, lab
     recall = (read("map.tif")[inside] == class_raster()[inside]).mean()
     assert recall > 0.97
     assert load("figures.json")["mean_recall"] == pytest.approx(recall, abs=0.03)
-    assert len(model["features"]) <= 6
 
 
-def test_what_is_given_bounds_the_search(labels):
+def test_bands_and_radius_bound_a_committee(labels):
     image = write("two.tif", np.stack([three_textures(), three_textures(1)]))
-    model = train(image, labels, "-bands", 2, "-radius", 3, "-offsets", "0,1", "-levels", 8, "-sigma", 0.4)
-    assert {name.partition(":")[2] for name in model["features"]} <= {"b2", "b2:r3", "b2:r3:0,1"}
-    assert (model["levels"], model["sigma"], model["projection"]) == (8, 0.4, [])
-
-
-def test_small_areas_get_small_windows(scene):
-    small = [
-        (i + 1, box(100 * i + 40, top, 100 * i + 47, top + 7)) for i in range(3) for top in range(5, 290, 20)
+    committee = train(image, labels, "-bands", 2, "-radius", 3, "-levels", 8, "-sigma", 0.5, "-patterns", 3)[
+        "committee"
     ]
-    features = train(scene, write_labels("small.geojson", small))["features"]
-    assert max(int(name.split(":")[2][1:]) for name in features if not name.startswith("pixel")) <= 3
+    assert [band["band"] for band in committee["bands"]] == [2]
+    assert [scale["width"] for scale in load("figures.json")["scales"]] == [1, 4]
+    assert {(each["bandwidth"], len(each["classes"][0]["weights"])) for each in committee["networks"]} == {
+        (0.5, 3)
+    }
+    assert "change no map" in load("figures.json")["warnings"][0]
 
 
 def test_the_same_seed_gives_the_same_file_on_any_threads_and_memory(scene, labels):
@@ -138,7 +135,7 @@ def test_classes_that_look_the_same_are_reported_as_chance(labels):
     assert figure("recall") == [1, 0, 0]
 
 
-def test_two_scenes_are_enough_to_choose_features_in_each_fold(scene, labels):
+def test_two_scenes_are_enough_to_hold_one_out(scene, labels):
     train(f"{scene} {write('other.tif', three_textures(1))}", labels, "-patterns", 100)
     assert load("figures.json")["mean_recall"] > 0.95
 
@@ -316,14 +313,13 @@ def test_the_report_is_self_contained_and_class_names_stay_text(scene):
     assert f"{load('figures.json')['mean_recall']:.2f}" in words
     assert not {"script", "link"} & {tag for tag, _ in tags}
     sources = [attributes["src"] for _, attributes in tags if "src" in attributes]
-    assert len(sources) == 18
+    assert len(sources) == 3 * 6 + 2
     assert all(source.startswith("data:image/png;base64,iVBOR") for source in sources)
 
 
 def test_the_north_carolina_polygons_train_despite_their_crs(data):
     folder = data / "landcover_nc"
-    log = run(
-        "TrainPNN",
+    words = (
         "-il",
         folder / "lsat7_2000.tif",
         "-labels",
@@ -333,8 +329,10 @@ def test_the_north_carolina_polygons_train_despite_their_crs(data):
         "-out",
         "model.json",
     )
-    assert "Class '2' has no valid sample" in log
-    assert [each["code"] for each in load("model.json")["classes"]] == [1, 3, 4, 5, 6, 7]
+    # Class 2 lies in a gap of one band, which only a committee does without.
+    assert "Class '2' has no valid sample" in run("TrainPNN", *words, "-features", "pixel")
+    run("TrainPNN", *words)
+    assert [each["code"] for each in load("model.json")["classes"]] == [1, 2, 3, 4, 5, 6, 7]
 
 
 @pytest.mark.parametrize(

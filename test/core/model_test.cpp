@@ -1,10 +1,11 @@
 #include "core/model/model.h"
 
 #include <fstream>
+#include <numeric>
 
-#include "core/pnn/network.h"
+#include "core/cpu_backend.h"
 #include "core/text.h"
-#include "test/support/cases.h"
+#include "test/support/committee_cases.h"
 
 namespace nephos::test {
 namespace {
@@ -12,8 +13,24 @@ namespace {
 // Written by hand to docs/model.md. It must open in every later release.
 std::string version_1() { return text(std::ifstream(NEPHOS_SOURCE_DIR "/test/data/model_v1.json").rdbuf()); }
 
-void expect_damage_named(const std::string& sound, const std::string& damaged, const std::string& cause) {
-  std::string json = version_1();
+// Trained by TrainPNN on sample_image().
+std::string version_3() { return text(std::ifstream(NEPHOS_SOURCE_DIR "/test/data/model_v3.json").rdbuf()); }
+
+// Its right half is rougher in the first band, and its lower half brighter in the second.
+Block sample_image() {
+  Block image{{0, 0, 96, 96}, {}};
+  auto *first = image.bands[1].resize<uint8_t>(image.rect.area()),
+       *second = image.bands[2].resize<uint8_t>(image.rect.area());
+  for (int at = 0; at < 96 * 96; ++at) {
+    const int noise = at * at % 1009 % 21 - 10;
+    first[at] = 120 + noise * (at % 96 < 48 ? 2 : 5),
+    second[at] = (at / 96 < 48 ? 100 : 108) + at * at % 997 % 15;
+  }
+  return image;
+}
+
+void expect_damage_named(const std::string& sound, const std::string& damaged, const std::string& cause,
+                         std::string json = version_1()) {
   json.replace(json.find(sound), sound.size(), damaged);
   EXPECT_THAT([&] { model_from_json(json); }, fails_with(cause)) << damaged;
 }
@@ -59,6 +76,32 @@ TEST(Model, SurvivesARoundTripBitForBit) {
     EXPECT_EQ(read.pnn().scale, network.model.pnn().scale);
     EXPECT_EQ(to_json(read), to_json(network.model));
   }
+}
+
+// The figures are those of the release that introduced the format, and may never change.
+TEST(Model, OfFormatVersion3GivesTheMapThatItGave) {
+  const Model model = model_from_json(version_3());
+  const Block image = sample_image();
+  const Classified map = classify(*cpu::make_predictor(model, {}, kAmpleMemory), model, image, image.rect);
+  std::map<int, int> areas;
+  for (const uint16_t label : map.labels) ++areas[label];
+  EXPECT_EQ(areas, (std::map<int, int>{{1, 2294}, {2, 4619}, {7, 2303}}));
+  EXPECT_NEAR(std::accumulate(map.confidence.begin(), map.confidence.end(), 0.0), 6517.759, 1e-3);
+}
+
+TEST(Model, NamesWhatIsDamagedInACommittee) {
+  for (const auto& [sound, damaged, cause] : std::vector<std::array<std::string, 3>>{
+           {"\"smoothing\": 2", "\"smoothing\": 26", "smoothing"},
+           {"\"band\": 1, \"least\"", "\"band\": 2, \"least\"", "must ascend"},
+           {"\"level\": 2", "\"level\": 6", "level"},
+           {"\"level\": 2", "\"level\": 0", "pixels must come first"},
+           {"[0, 2]", "[0, 16]", "radius"},
+           {"[0, 2]", "[0, 1, 2]", "centre"},
+           {"\"mean:c2\"", "\"mean:c3\"", "every component"},
+           {"\"cube\"", "\"cubes\"", "cubes"},
+           {"\"patchiness:d4\"", "\"patchiness:d8\"", "patchiness:d8"},
+           {"\"dimensions\": 2", "\"dimensions\": 1", "does not have 1 values"}})
+    expect_damage_named(sound, damaged, cause, version_3());
 }
 
 TEST(Model, NamesWhatIsDamaged) {

@@ -131,6 +131,21 @@ TEST(Legend, NamesByKeyKeepsFullNamesAndColoursTheRestApart) {
   EXPECT_EQ(colours.size(), classes.size());
 }
 
+TEST(Legend, ColoursByNameThenByTheImageAndKeepsAlikeClassesApart) {
+  std::vector<MapClass> classes{{1, "Open_water", {}},
+                                {2, "Mixed forests", {}},
+                                {3, "cloud shadow", {}},
+                                {4, "Non-forest", {}},
+                                {5, "Lake", {}}};
+  apply_legend({}, classes, {{1, {200, 0, 0}}, {4, {230, 200, 120}}});
+  EXPECT_EQ(hex(classes[0].colour), "#2864c8");
+  EXPECT_EQ(hex(classes[1].colour), "#1e6e32");
+  EXPECT_LT(classes[2].colour[1], 80);
+  EXPECT_EQ(classes[3].colour, (Colour{230, 200, 120}));
+  EXPECT_NE(classes[4].colour, classes[0].colour);
+  EXPECT_GT(classes[4].colour[2], classes[4].colour[0] + 50);
+}
+
 TEST(Legend, DoesNotTakeTheNameOfOneClassForTheCodeOfAnother) {
   // Text classes, numbered in sorted order.
   std::vector<MapClass> classes{{1, "1", {}}, {2, "10", {}}, {3, "2", {}}, {4, "x", {}}};

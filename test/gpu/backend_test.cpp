@@ -2,7 +2,7 @@
 
 #include "core/cpu_backend.h"
 #include "gpu/hulls.h"
-#include "test/support/cases.h"
+#include "test/support/committee_cases.h"
 #include "test/support/point_sets.h"
 
 namespace nephos::test {
@@ -24,6 +24,24 @@ TEST_F(Gpu, GivesTheSameFeatureBitsAsTheCpu) {
   for (int seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE(seed);
     expect_cpu_bits(random_texture_case(seed, seed < 110 ? 70 : 800));
+  }
+}
+
+TEST_F(Gpu, GivesACommitteesBitsAsTheCpuDoes) {
+  for (int seed = 0; seed < 40; ++seed) {
+    const NetworkCase image = random_committee_case(seed, seed < 34 ? 150 : 900);
+    const Model& model = image.model;
+    const Rect tile = image.block.rect.padded({-seed % 5, -seed % 3});
+    const Rejection rejection = seed % 2 ? Rejection{0.5, true, 99} : Rejection();
+    const gpu::Options options{.memory = seed % 3 ? kAmpleMemory : size_t{1} << 20};
+    EXPECT_TRUE(
+        same_bits(classify(*gpu::make_predictor(model, rejection, options), model, image.block, tile),
+                  classify(*cpu::make_predictor(model, rejection, kAmpleMemory), model, image.block, tile)))
+        << seed;
+    const Grid grid{1, 2, tile.cols / 3, tile.rows / 3 - 1, 3};
+    EXPECT_TRUE(same_bits(extract(*gpu::make_extractor(model, options), image, grid),
+                          extract(*cpu::make_extractor(model, kAmpleMemory), image, grid)))
+        << seed;
   }
 }
 

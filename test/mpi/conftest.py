@@ -27,6 +27,7 @@ def inputs(tmp_path_factory):
         features = ("stats.stddev:r2", "glcm.correlation:r2:1,0", "glcm.entropy:r3")
         recipe = ("-features", *features, "-sigma", 0.3)
         run("TrainPNN", "-il", "scene.tif", "-labels", "points.geojson", "-out", "model.json", *recipe)
+        run("TrainPNN", "-il", "scene.tif", "-labels", "points.geojson", "-out", "committee.json")
         blocks = random.choice([1, 2, 3], (60, 60), p=[0.5, 0.3, 0.2]).astype(np.uint8)
         write(
             "classes.tif",

@@ -18,6 +18,11 @@ JOBS = {
         ["map.tif", "hulls.gpkg"],
         ["confidence.tif", "probabilities.tif"],
     ),
+    "committee": (
+        (*CLASSIFY[:4], "committee.json", *CLASSIFY[5:], "-split", "classes", *POSTERIORS, *FILTERS),
+        ["map.tif", "confidence.tif", "probabilities.tif"],
+        [],
+    ),
     "regions": (("ConvexHulls", "-in", "classes.tif", "-out", "hulls.gpkg"), ["hulls.gpkg"], []),
     "whole classes": (
         ("ConvexHulls", "-in", "classes.tif", "-by", "class", "-out", "hulls.gpkg"),

@@ -100,9 +100,9 @@ class CommitteeEngine : public Classifier, public Extractor {
     const Cells posteriors = cells_in(posterior_memory_, rect, classes() + 2);
     device_.run<find_posteriors>(rect, 1, network, pyramid_.features(member, rect),
                                  pyramid_.levels[level(member)], posteriors);
-    device_.run<add_votes>(votes.rect, 1, network.weight, level(member) - kCellLevel,
-                           window_sums(device_, posteriors, blur, needed, window_memory_[0], posterior_memory_),
-                           votes);
+    device_.run<add_votes>(
+        votes.rect, 1, network.weight, level(member) - kCellLevel,
+        window_sums(device_, posteriors, blur, needed, window_memory_[0], posterior_memory_), votes);
   }
 
   // The sums of the fits around each cell of `rect`.
@@ -113,7 +113,7 @@ class CommitteeEngine : public Classifier, public Extractor {
     device_.run<sum_for_fits>(sums.rect, 1, voting, sums);
     const Cells windows = window_sums(device_, sums, radius, grown(rect, radius), second, first);
     const Cells solved = cells_in(second, windows.rect, kFitPlanes * classes());
-    device_.run<solve_fits>(solved.rect, 1, windows, voting.votes, solved);
+    device_.run<solve_fits>(solved.rect, 1, edge_variance(radius), windows, voting.votes, solved);
     return window_sums(device_, solved, radius, rect, first, second);
   }
 

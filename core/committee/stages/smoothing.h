@@ -32,7 +32,7 @@ NEPHOS_INLINE void add_to_fits(const Guide& guide, Column probabilities, int cla
 }
 
 // From the windows' sums. A cell without a valid pixel has no fit.
-NEPHOS_INLINE void solve_fits(Place at, Cells windows, Cells votes, Cells out) {
+NEPHOS_INLINE void solve_fits(Place at, float edge, Cells windows, Cells votes, Cells out) {
   const int classes = out.planes / kFitPlanes;
   const Column sums = column(windows, at), guides = sums.from(classes * kFitPlanes), fits = column(out, at);
   const Floats unit = column(votes, at)[classes + 1] / at_least(guides[kGuides], 1);
@@ -41,7 +41,7 @@ NEPHOS_INLINE void solve_fits(Place at, Cells windows, Cells votes, Cells out) {
   for (int j = 0, plane = kFitPlanes; j < kGuides; ++j) {
     for (int k = j; k < kGuides; ++k) {
       covariance[j][k] = covariance[k][j] =
-          guides[plane++] * unit - mean[j] * mean[k] + (j == k ? kEdgeVariance : 0.F);
+          guides[plane++] * unit - mean[j] * mean[k] + (j == k ? edge : 0.F);
     }
   }
   for (int j = 0; j < kGuides; ++j) {  // by cofactors
@@ -53,8 +53,7 @@ NEPHOS_INLINE void solve_fits(Place at, Cells windows, Cells votes, Cells out) {
   Floats determinant{};
   for (int k = 0; k < kGuides; ++k) determinant += covariance[0][k] * inverse[0][k];
   // Only rounding, among extreme values, can bring it so low. The fit is then a constant.
-  const Floats scale =
-      determinant > kEdgeVariance * kEdgeVariance * kEdgeVariance / 2 ? 1.F / determinant : Floats{};
+  const Floats scale = determinant > edge * edge * edge / 2 ? 1.F / determinant : Floats{};
   for (int c = 0; c < classes; ++c) {
     const Floats probability = sums[c * kFitPlanes + kGuides] * unit;
     Floats together[kGuides], constant = probability;

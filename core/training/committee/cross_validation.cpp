@@ -31,6 +31,19 @@ std::vector<char> clear_of(int fold, const std::vector<int>& fold_of, const std:
   return clear;
 }
 
+// As many of each class, in their order. More would change no figure, and only take time.
+std::vector<FitRow> some_of(const std::vector<FitRow>& rows, int classes) {
+  constexpr int kRows = 6000;
+  std::vector<std::vector<int>> by_class(classes);
+  for (const FitRow& row : rows) by_class[row.index].push_back(row.row);
+  std::vector<FitRow> kept;
+  for (const std::vector<int>& own : by_class) {
+    for (const int row : thinned(own, greater(kRows / classes, 20))) kept.push_back(rows[row]);
+  }
+  std::ranges::sort(kept, {}, &FitRow::row);
+  return kept;
+}
+
 }  // namespace
 
 // The narrow members share one distance, about their mean radius by weight, so that all test the same
@@ -39,10 +52,7 @@ int closeness(const Scale& scale) { return scale.level < kMaxLevel ? 10 : scale.
 
 CrossValidation::CrossValidation(const std::vector<Sample>& samples, const Examples& examples,
                                  const std::vector<Member>& members, const FitOptions& options, uint64_t seed)
-    : sample_count(int(samples.size())) {
-  constexpr size_t kHeldRows = 8000;
-  for (const int row : thinned(first_numbers(examples.rows.size()), kHeldRows))
-    rows.push_back(examples.rows[row]);
+    : rows(some_of(examples.rows, options.classes)), sample_count(int(samples.size())) {
   posteriors.assign(members.size(), Table(int(rows.size()), options.classes + 1));
   testable.assign(members.size(), std::vector<char>(rows.size()));
   const std::vector<int> fold_of = assign_folds(samples, seed);
@@ -51,7 +61,7 @@ CrossValidation::CrossValidation(const std::vector<Sample>& samples, const Examp
     const int fold = int(task % kFolds);
     const std::vector<char> clear = clear_of(fold, fold_of, samples, closeness(members[m].scale));
     std::vector<FitRow> others;
-    for (const FitRow& row : examples.rows) {
+    for (const FitRow& row : rows) {
       if (clear[examples.sample_of[row.row]]) others.push_back(row);
     }
     std::vector<int> held, held_rows;

@@ -44,7 +44,8 @@ MatrixXd scatter(const MatrixXf& columns) {
 // Fisher's axes as columns, the best separating first, with every class counting the same.
 MatrixXf discriminants(const MatrixXf& scores, const std::vector<FitRow>& rows, const Groups& classes) {
   // Added to the variance within classes, which a few labelled areas understate, most where it seems least.
-  constexpr double kShrinkage = 0.002;
+  // It grows where there are few samples for each feature, as with points.
+  const double shrinkage = 0.002 + 0.15 * double(scores.rows()) / double(scores.cols());
   // What differs between a class's areas counts again within classes, since new ground will differ in it too.
   // A little of it counts between them, so that the last axis parts the kinds that a class is made of.
   constexpr double kAreasWithin = 0.5, kAreasBetween = 0.1;
@@ -64,7 +65,7 @@ MatrixXf discriminants(const MatrixXf& scores, const std::vector<FitRow>& rows, 
   const MatrixXd between =
       scatter(means.colwise() - means.rowwise().mean()) / class_count + kAreasBetween * of_areas;
   const MatrixXd within =
-      scatter(residuals) + kAreasWithin * of_areas + kShrinkage * MatrixXd::Identity(count, count);
+      scatter(residuals) + kAreasWithin * of_areas + shrinkage * MatrixXd::Identity(count, count);
   return Eigen::GeneralizedSelfAdjointEigenSolver<MatrixXd>(between, within)
       .eigenvectors()
       .rowwise()
