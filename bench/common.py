@@ -101,7 +101,8 @@ def ten_times(scene: Path) -> Path:
     copies = [scene.with_name(f"copy{i}.vrt") for i in range(10)]
     for i, copy in enumerate(copies):
         left, top = i % 5 * 5416, -(i // 5) * 8120
-        run("gdal_translate", "-a_srs", "", "-a_ullr", left, top, left + 5416, top - 8120, scene, copy)
+        run("gdal_translate", "-a_ullr", left, top, left + 5416, top - 8120, scene, copy)
+        run("gdal_edit.py", "-a_srs", "", copy)
     run("gdalbuildvrt", scene.with_name("ten.vrt"), *copies)
     return scene.with_name("ten.vrt")
 

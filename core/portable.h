@@ -4,7 +4,9 @@
 #ifdef __CUDACC__
 #define NEPHOS_INLINE __host__ __device__ __forceinline__
 #define NEPHOS_OUTLINE __host__ __device__ __noinline__ inline
+#define NEPHOS_SIMD
 #else
+#define NEPHOS_SIMD _Pragma("omp simd")
 #define NEPHOS_INLINE inline __attribute__((always_inline))
 #define NEPHOS_OUTLINE inline __attribute__((noinline))
 #endif

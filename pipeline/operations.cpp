@@ -23,10 +23,17 @@ std::map<std::string, std::string> feature_metadata(const Model& model) {
   return items;
 }
 
-// A committee works in pieces, which overlap by its reach. Larger ones gain nothing, and much smaller ones
-// would be mostly overlap.
-size_t own_memory(const Model& model, const Resources& resources) {
-  return model.committee() ? std::clamp(resources.memory * 3 / 8, size_t{24} << 20, size_t{128} << 20) : 0;
+// Without engines. A single network keeps each band's levels twice, by rows and by columns. A committee works
+// in pieces, which overlap by its reach: larger ones gain nothing, and much smaller ones would be mostly
+// overlap.
+Operation operation_of(const Model& model, int step, std::vector<Layer> layers, const Resources& resources) {
+  Operation operation{model.bands(), model.reach(), step, std::move(layers), {}};
+  if (model.committee()) {
+    operation.own_memory = std::clamp(resources.memory * 3 / 8, size_t{24} << 20, size_t{128} << 20);
+  } else {
+    operation.own_bytes_per_pixel = 2 * sizeof(Level) * operation.bands.size();
+  }
+  return operation;
 }
 
 std::unique_ptr<NetworkClassifier> classifier_of_share(const Model& share, double pixels,
@@ -111,7 +118,7 @@ Operation texture_operation(const Recipe& recipe, int step, const Source& source
 Operation texture_operation(const Model& model, int step, const Source& source, const Resources& resources) {
   Layer features{model.feature_names(), {}, NAN, feature_metadata(model)};
   features.metadata["NEPHOS_STEP"] = text(step);
-  Operation operation{model.bands(), model.reach(), step, {features}, {}, own_memory(model, resources)};
+  Operation operation = operation_of(model, step, {features}, resources);
   const auto samples = double(operation.grid(source.bounds).size());
   if (samples == 0) fail("-step ", step, " leaves no pixel of ", source.name);
 
@@ -143,13 +150,8 @@ Operation classify_operation(const Model& model, MapOptions options, double pixe
   const auto engine = [&](std::unique_ptr<Classifier> classifier) {
     return with_majority(engine_of(std::move(classifier)), options, layers);
   };
-  const Radius reach = model.reach();
-  Operation operation{model.bands(),
-                      {reach.x + options.majority, reach.y + options.majority},
-                      1,
-                      layers,
-                      {},
-                      own_memory(model, resources)};
+  Operation operation = operation_of(model, 1, layers, resources);
+  operation.reach.x += options.majority, operation.reach.y += options.majority;
   operation.all_ranks_together = options.split_classes && resources.team.size > 1 && !model.committee();
   if (options.split_classes && resources.team.size > 1 && model.committee())
     resources.log.info("The ranks share out rows: a committee has too few patterns to split by classes");

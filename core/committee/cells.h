@@ -17,7 +17,7 @@ constexpr float kTextureFloor = 0.02F;
 constexpr float edge_variance(int radius) { return 0.0025F * float(greater(radius * radius * radius, 8)); }
 // Missing bands are estimated in so many rounds, from the components whose variance is well above the noise.
 constexpr int kFillingRounds = 16;
-constexpr float kNoiseVariance = 0.02F;
+constexpr float signal_share(float deviation) { return 1 / (1 + 0.02F / (deviation * deviation)); }
 // Added to each smoothed probability, which can overshoot below 0.
 constexpr float kProbabilityFloor = 1e-3F;
 

@@ -80,15 +80,16 @@ class Sampler : public WindowSampler {
   void sample(const Block& block, const Rect& rect, std::span<const Point> points,
               SampledSums& out) override {
     pyramid_.load(block);
-    for_each_piece(
-        rect, [this](const Rect& piece) { return pyramid_.bytes(covering(piece, kCellLevel)) <= memory_; },
-        [&](const Rect& piece) {
-          std::vector<Point> inside;
-          for (const Point& point : points) {
-            if (piece.contains(point.x, point.y)) inside.push_back(point);
-          }
-          if (!inside.empty()) sample_piece(grown(covering(piece, kCellLevel), 1), inside, out);
-        });
+    const auto fits = [this](const Rect& piece) {
+      return pyramid_.bytes(covering(piece, kCellLevel)) <= memory_;
+    };
+    for (const Rect& piece : pieces_of(rect, fits)) {
+      std::vector<Point> inside;
+      for (const Point& point : points) {
+        if (piece.contains(point.x, point.y)) inside.push_back(point);
+      }
+      if (!inside.empty()) sample_piece(grown(covering(piece, kCellLevel), 1), inside, out);
+    }
   }
 
  private:

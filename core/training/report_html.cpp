@@ -164,7 +164,7 @@ std::string bands(const Report& report) {
                  text("Band ", band, names[band - 1].empty() ? "" : ", ", escaped(names[band - 1])));
   while (rows.size() > kListed) rows.erase(std::prev(rows.end()));
   std::string html =
-      R"(<p>When texture or a band's values are withheld, the probability of the labelled class falls by this much on average. Bands that repeat each other can each seem to matter more or less than they do.</p><table>)";
+      R"(<p>When texture or a band's values are withheld, the probability of the labelled class falls by this much on average. A band that the others nearly repeat matters little.</p><table>)";
   for (const auto& [importance, name] : rows) {
     html += text(R"(<tr><td class="text">)", name, "<td>", decimal(greater(importance, 0.0)),
                  R"(<td class="text"><span class="bar" style="width:)", int(300 * greater(importance, 0.0)),

@@ -1,15 +1,12 @@
 #include "pipeline/raster/chunks.h"
 
-#include "core/texture/sums.h"
-
 namespace nephos {
 namespace {
 
-// One block is read while another is computed, and one result is written while another is filled. The CPU
-// keeps each band's levels twice, by rows and by columns.
+// One block is read while another is computed, and one result is written while another is filled.
 bool fits(const Operation& operation, const ChunkBudget& budget, int cols, int rows) {
   const Grid grid{0, 0, cols, rows, operation.step};
-  const size_t input = 2 * budget.input_bytes + 2 * sizeof(Level) * operation.bands.size();
+  const size_t input = 2 * budget.input_bytes + operation.own_bytes_per_pixel;
   return grid.extent().padded(operation.reach).area() * input + grid.size() * 2 * budget.output_bytes <=
          budget.memory;
 }
@@ -38,7 +35,9 @@ ChunkQueue::ChunkQueue(const Operation& operation, const ChunkBudget& budget, in
   for (int pieces = 2; width > block.cols && !fits(operation, budget, width, height); ++pieces) {
     width = round_up(divide_up(cols, pieces), block.cols);
   }
-  while (height < rows && width >= cols && !large_enough(size_t(cols) * height) &&
+  // The rows above and below a chunk are read and worked on again for the next.
+  const auto mostly_margin = [&] { return height * operation.step < 4 * operation.reach.y; };
+  while (height < rows && width >= cols && (!large_enough(size_t(cols) * height) || mostly_margin()) &&
          fits(operation, budget, width, height + block.rows)) {
     height += block.rows;
   }

@@ -23,8 +23,9 @@ struct Operation {
   Radius reach;
   int step = 1;
   std::vector<Layer> layers;
-  std::vector<Engine> engines;      // these can work at the same time
-  size_t own_memory = 0;            // of the host, that the engines take whatever the block
+  std::vector<Engine> engines;  // these can work at the same time
+  // What the engines take of the host's memory: whatever the block, and for each of its pixels.
+  size_t own_memory = 0, own_bytes_per_pixel = 0;
   bool all_ranks_together = false;  // on each block, through one engine; otherwise they share out the blocks
 
   // The input pixels on which the output's are centred.

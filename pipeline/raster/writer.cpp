@@ -64,8 +64,9 @@ Grid boxed(const Grid& whole, const Target& target) {
 void write_rasters(const Operation& operation, Source& source,
                    const std::vector<std::optional<Target>>& targets, size_t memory, const Team& team,
                    const Progress& progress) {
-  ChunkBudget budget{(memory * 3 / 4 - lesser(operation.own_memory, memory / 4)) / operation.engines.size(),
-                     source.bytes_per_pixel(operation.bands), 0};
+  const size_t for_chunks =
+      std::clamp(memory - lesser(operation.own_memory, memory), memory / 2, memory * 3 / 4);
+  ChunkBudget budget{for_chunks / operation.engines.size(), source.bytes_per_pixel(operation.bands), 0};
   if (operation.all_ranks_together) budget.memory = team.broadcast(Message::of(budget.memory)).take<size_t>();
   team.require_same(
       text(source.bounds.cols, " ", source.bounds.rows, " ", source.band_count(), " ", budget.input_bytes),

@@ -66,7 +66,7 @@ class Painter {
   }
 
   MapPicture map(int image, const Rect& window) {
-    constexpr int kLargestSide = 900, kRows = 512;
+    constexpr int kLargestSide = 1400, kRows = 512;
     Picture picture(window, kLargestSide, int(bands_.size())), classes(window, kLargestSide, 4);
     const auto classifier = cpu::make_predictor(model_, {}, scenes_.memory() / 2);
     const int cols = int(std::clamp<size_t>(

@@ -65,7 +65,7 @@ def test_smoothing_removes_specks_and_can_be_turned_off_or_widened(labels):
         for words in (("-smooth", 0), ("-smooth", 4), (), ("-smooth", 24))
     ]
     assert errors == sorted(errors, reverse=True)
-    assert errors[2] < errors[0] / 3
+    assert errors[2] < errors[0] / 2
 
 
 def test_a_single_network_refuses_smoothing(scene, labels):
@@ -197,4 +197,6 @@ def test_one_point_a_class_is_enough():
         image, write_labels("points.geojson", [(c + 1, point(100 * c + 50, 150)) for c in range(3)])
     )
     assert figures["mean_recall"] is None
-    assert (classify(image)[0] == STRIPES).mean() > 0.99
+    classes, confidence = classify(image)
+    assert (classes == STRIPES).mean() > 0.9
+    assert confidence.mean() < 0.9

@@ -1,17 +1,38 @@
 // From bands to components. They are kept by cells, with a set of planes for each of a cell's 16 pixels, so
 // that every later stage reads whole vectors. An invalid pixel's are NaN.
 
+// A band's calibration and scaling, in float32 because that takes a third of the time.
 struct ScaledBand {
   const void* stored;
   const uint8_t* mask;
-  size_t type;  // its index in OfAnyPixelType
-  Calibration calibration;
-  // The value that is compressed is (physical − shift) × gain. Before that, a logarithmic band's logarithm is
-  // taken, from `least` up.
-  double shift, gain;
-  float least, log_centre, log_gain;
+  size_t type;               // its index in OfAnyPixelType
+  double nodata[2];          // as in Calibration
+  float origin, gain, rest;  // the value to compress is (stored − origin) × gain + rest, so little cancels
+  float least, log_centre, log_gain;  // unless `least` is positive: then it comes from that value's logarithm
   float mean, inverse_deviation;
 };
+
+template <class T>
+ScaledBand scaled_band(const BandScaling& band, const BandView<T>& view) {
+  const auto [scale, offset, file_nodata, user_nodata] = view.calibration;
+  const double centre = band.least ? 0 : band.centre, gain = band.least ? 1 : 1 / band.spread;
+  const auto origin = float(std::abs((centre - offset) / scale) < 1e38 ? (centre - offset) / scale : 0);
+  const auto nodata = [](double value) {
+    return std::is_integral_v<T> && value != std::floor(value) ? NAN : value;
+  };
+  return {view.stored,
+          view.mask,
+          OfAnyPixelType<Band::Borrowed>(std::span<const T>()).index(),
+          {nodata(file_nodata), nodata(user_nodata)},
+          origin,
+          float(scale * gain),
+          float((origin * scale + offset - centre) * gain),
+          float(band.least.value_or(0)),
+          float(band.centre),
+          float(1 / band.spread),
+          band.mean,
+          1 / band.deviation};
+}
 
 struct SpectrumView {
   const ScaledBand* bands;
@@ -21,37 +42,46 @@ struct SpectrumView {
   const float* signal;   // each component's share that is not noise
 };
 
+constexpr int kRowPixels = kCellSide * kLanes;
+
 template <class T>
 NEPHOS_INLINE void read_values(const ScaledBand& band, const Rect& rect, int x, int y, float* values) {
-  constexpr int kCount = kCellSide * kLanes;
-  const BandView<T> view{static_cast<const T*>(band.stored), band.mask, rect, band.calibration};
-  const double shift = band.shift, gain = band.gain;
-  if (!rect.contains(x, y) || x + kCount > rect.right()) {
-    for (int i = 0; i < kCount; ++i) values[i] = float((view(x + i, y) - shift) * gain);
+  using Wide = std::conditional_t<std::is_same_v<T, double>, double, float>;
+  const auto first = Wide(band.nodata[0]), second = Wide(band.nodata[1]);
+  const float origin = band.origin, gain = band.gain, rest = band.rest;
+  const auto value_of = [=](Wide stored) {
+    const float value = float(stored - origin) * gain + rest;
+    return (stored != first) & (stored != second) & (stored - stored == 0) ? value : NAN;
+  };
+  const T* stored = static_cast<const T*>(band.stored);
+  const ptrdiff_t start = rect.index(x, y);
+  const int begin = greater(rect.x - x, 0),
+            end = rect.contains(rect.x, y) ? lesser(rect.right() - x, kRowPixels) : 0;
+  if (begin > 0 || end < kRowPixels) {
+    for (int i = 0; i < kRowPixels; ++i) values[i] = NAN;
+    for (int i = begin; i < end; ++i)
+      values[i] = band.mask && !band.mask[start + i] ? NAN : value_of(stored[start + i]);
     return;
   }
-  const ptrdiff_t first = rect.index(x, y);
-  for (int i = 0; i < kCount; ++i)
-    values[i] = float((view.calibration.physical(view.stored[first + i]) - shift) * gain);
-  if (!view.mask) return;
-  for (int i = 0; i < kCount; ++i) values[i] = view.mask[first + i] ? values[i] : NAN;
+  for (size_t i = 0; i < kRowPixels; i += kCacheLine / sizeof(T))
+    prefetch(stored + start + 4 * kRowPixels + i);
+  for (int i = 0; i < kRowPixels; ++i) values[i] = value_of(stored[start + i]);
+  if (!band.mask) return;
+  for (int i = 0; i < kRowPixels; ++i) values[i] = band.mask[start + i] ? values[i] : NAN;
 }
 
-// One row of the cells' pixels, with a vector for each position in it.
+// One row of the cells' pixels, from left to right.
 using PixelRow = Floats[kCellSide];
 
 NEPHOS_INLINE void read_scaled(const ScaledBand& band, const Rect& rect, int x, int y, PixelRow& scaled) {
-  float values[kCellSide * kLanes], by_position[kCellSide][kLanes];
+  float values[kRowPixels];
   (band.type == 0   ? read_values<uint8_t>(band, rect, x, y, values)
    : band.type == 1 ? read_values<int16_t>(band, rect, x, y, values)
    : band.type == 2 ? read_values<uint16_t>(band, rect, x, y, values)
    : band.type == 3 ? read_values<float>(band, rect, x, y, values)
                     : read_values<double>(band, rect, x, y, values));
-  for (int lane = 0; lane < kLanes; ++lane) {
-    for (int i = 0; i < kCellSide; ++i) by_position[i][lane] = values[lane * kCellSide + i];
-  }
   for (int i = 0; i < kCellSide; ++i) {
-    const Floats read = load(by_position[i]);
+    const Floats read = load(values + i * kLanes);
     const Floats value =
         band.least > 0 ? (binary_log(at_least(read, band.least)) - band.log_centre) * band.log_gain : read;
     const Floats size = binary_log(at_most(absolute(value), 1e9F) + 1.F);
@@ -87,6 +117,13 @@ NEPHOS_OUTLINE void fill_missing_bands(const SpectrumView& spectrum, int x, int 
 // A pixel needs at least half of its bands.
 NEPHOS_INLINE void find_components(Place at, SpectrumView spectrum, Cells out) {
   const int count = spectrum.components, x = at.x * kCellSide, y = at.y * kCellSide + at.layer;
+  const Column first = column(out, at).from(at.layer * kCellSide * count);
+  const Rect& rect = spectrum.rect;
+  if (!rect.contains(rect.x, y) || x + kRowPixels <= rect.x || x >= rect.right()) {
+    for (int plane = 0; plane < kCellSide * count; ++plane) first.set(plane, all(NAN));
+    return;
+  }
+  first.prefetch_next(kCellSide * count);
   PixelRow components[kMaxComponents], missing{};
   for (int b = 0; b < spectrum.band_count; ++b) {
     PixelRow scaled;
@@ -102,10 +139,18 @@ NEPHOS_INLINE void find_components(Place at, SpectrumView spectrum, Cells out) {
     }
   }
   const float most = 0.5F * float(spectrum.band_count);
-  for (int i = 0; i < kCellSide; ++i) {
-    if (any_positive(missing[i] > most ? Floats{} : missing[i]))
-      fill_missing_bands(spectrum, x, y, i, components);
-    const Column pixel = column(out, at).from((at.layer * kCellSide + i) * count);
-    for (int k = 0; k < count; ++k) pixel.set(k, missing[i] > most ? all(NAN) : components[k][i]);
+  Floats fillable{};
+  for (const Floats lacking : missing) fillable += lacking > most ? Floats{} : lacking;
+  for (int i = any_positive(fillable) ? 0 : kCellSide; i < kCellSide; ++i)
+    fill_missing_bands(spectrum, x, y, i, components);
+  for (int k = 0; k < count; ++k) {
+    float row[kRowPixels], by_position[kCellSide][kLanes];
+    for (int i = 0; i < kCellSide; ++i)
+      store(missing[i] > most ? all(NAN) : components[k][i], row + i * kLanes);
+    NEPHOS_SIMD
+    for (int lane = 0; lane < kLanes; ++lane) {
+      for (int i = 0; i < kCellSide; ++i) by_position[i][lane] = row[lane * kCellSide + i];
+    }
+    for (int i = 0; i < kCellSide; ++i) first.set(i * count + k, load(by_position[i]));
   }
 }

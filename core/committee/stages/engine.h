@@ -36,12 +36,10 @@ class CommitteeEngine : public Classifier, public Extractor {
                     float(rejection_.min_confidence),
                     rejection_.novel ? 1 : INFINITY};
     device_.timed([&] {
-      for_each_piece(
-          rect, [this](const Rect& piece) { return fits(piece); },
-          [&](const Rect& piece) {
-            results.piece = piece;
-            classify_piece(results);
-          });
+      for (const Rect& piece : pieces_of(rect, [this](const Rect& part) { return fits(part); })) {
+        results.piece = piece;
+        classify_piece(results);
+      }
     });
     device_.fetch(out.labels, results.out.labels, area);
     device_.fetch(out.confidence, results.out.confidence, area);
@@ -53,9 +51,9 @@ class CommitteeEngine : public Classifier, public Extractor {
     const size_t count = grid.size() * committee_.coordinates();
     float* const out = device_.output(features, count, value_memory_);
     pyramid_.load(block);
-    for_each_piece(
-        {0, 0, grid.cols, grid.rows}, [&](const Rect& samples) { return fits(grid.part(samples).extent()); },
-        [&](const Rect& samples) { extract_piece(grid, samples, out); });
+    const auto is_small = [&](const Rect& samples) { return fits(grid.part(samples).extent()); };
+    for (const Rect& samples : pieces_of({0, 0, grid.cols, grid.rows}, is_small))
+      extract_piece(grid, samples, out);
     device_.fetch(features, out, count);
   }
 

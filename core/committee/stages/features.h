@@ -20,24 +20,38 @@ NEPHOS_INLINE Floats brightness(const Cells& components, Place at, int x, int y)
                             pixel * (components.planes / kCellPixels)));
 }
 
-// A layer is a distance. A pair starts half of it before the pixel that it counts for.
-NEPHOS_INLINE void sum_differences(Place at, Moments moments, Cells components, Cells out) {
-  const int before = (1 << at.layer) / 2, after = (1 << at.layer) - before;
+// A pair starts half of its distance before the pixel that it counts for.
+constexpr int kPairReach = 1 << (kDistances - 2), kPairSide = kCellSide + 2 * kPairReach;
+
+template <int kDistance>
+NEPHOS_INLINE void sum_pairs(const Floats (&around)[kPairSide][kPairSide], Column out) {
+  constexpr int kBefore = kDistance / 2, kAfter = kDistance - kBefore;
   Floats pairs{}, sums[kDirections]{};
-  for (int pixel = 0; pixel < kCellPixels; ++pixel) {
-    const int x = pixel % kCellSide, y = pixel / kCellSide;
-    Floats differences[kDirections], total{};
-    for (int d = 0; d < kDirections; ++d) {
-      total += differences[d] =
-          absolute(brightness(components, at, x - before * across(d), y - before * down(d)) -
-                   brightness(components, at, x + after * across(d), y + after * down(d)));
+  for (int y = kPairReach; y < kPairReach + kCellSide; ++y) {
+    for (int x = kPairReach; x < kPairReach + kCellSide; ++x) {
+      Floats differences[kDirections], total{};
+      for (int d = 0; d < kDirections; ++d) {
+        total += differences[d] = absolute(around[y - kBefore * down(d)][x - kBefore * across(d)] -
+                                           around[y + kAfter * down(d)][x + kAfter * across(d)]);
+      }
+      pairs += one_if_number(total);
+      for (int d = 0; d < kDirections; ++d) sums[d] += total == total ? differences[d] : Floats{};
     }
-    pairs += one_if_number(total);
-    for (int d = 0; d < kDirections; ++d) sums[d] += total == total ? differences[d] : Floats{};
   }
-  const Column to = column(out, at).from(moments.pairs(at.layer));
-  to.set(0, pairs);
-  for (int d = 0; d < kDirections; ++d) to.set(1 + d, sums[d]);
+  out.set(0, pairs);
+  for (int d = 0; d < kDirections; ++d) out.set(1 + d, sums[d]);
+}
+
+NEPHOS_INLINE void sum_differences(Place at, Moments moments, Cells components, Cells out) {
+  Floats around[kPairSide][kPairSide];
+  for (int y = 0; y < kPairSide; ++y) {
+    for (int x = 0; x < kPairSide; ++x)
+      around[y][x] = brightness(components, at, x - kPairReach, y - kPairReach);
+  }
+  const Column sums = column(out, at);
+  sum_pairs<1>(around, sums.from(moments.pairs(0)));
+  sum_pairs<2>(around, sums.from(moments.pairs(1)));
+  sum_pairs<4>(around, sums.from(moments.pairs(2)));
 }
 
 // `sums` starts at a count of pairs. NaN if that is 0.

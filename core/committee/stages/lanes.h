@@ -84,6 +84,15 @@ NEPHOS_INLINE Floats binary_exp(Floats x) {
          same_bits<Floats>(((same_bits<Ints>(rounded) + 127) & 0xff) << 23);
 }
 
+constexpr size_t kCacheLine = 64;
+
+// A stage works on more planes at once than a processor's own prefetching can follow.
+NEPHOS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
 // The planes of a lattice at one place.
 struct Column {
   float* first;
@@ -92,6 +101,9 @@ struct Column {
   NEPHOS_INLINE Floats operator[](int plane) const { return load(first + plane * pitch); }
   NEPHOS_INLINE void set(int plane, Floats values) const { store(values, first + plane * pitch); }
   NEPHOS_INLINE void add(int plane, Floats values) const { set(plane, (*this)[plane] + values); }
+  NEPHOS_INLINE void prefetch_next(int planes) const {
+    for (int plane = 0; plane < planes; ++plane) prefetch(first + plane * pitch + kCacheLine / sizeof(float));
+  }
   NEPHOS_INLINE Column from(int plane) const { return {first + plane * pitch, pitch}; }
 };
 

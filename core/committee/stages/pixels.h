@@ -56,9 +56,12 @@ NEPHOS_INLINE void vote(const Voting& voting, Place at, int pixel) {
 
 NEPHOS_INLINE void sum_for_fits(Place at, Voting voting, Cells out) {
   const Column sums = column(out, at);
+  sums.prefetch_next(out.planes);
+  column(voting.novelty, at).prefetch_next(voting.novelty.planes);
   for (int plane = 0; plane < out.planes; ++plane) sums.set(plane, Floats{});
   for (int pixel = 0; pixel < kCellPixels; ++pixel) {
     const Guide guide = guide_of(voting.pixel(at, pixel), voting.component_count());
+    voting.pixel(at, pixel).prefetch_next(voting.component_count());
     if (!any_positive(guide.terms[kGuides])) continue;
     vote(voting, at, pixel);
     add_to_fits(guide, column(voting.scratch, at), voting.scratch.planes, sums);
@@ -107,9 +110,12 @@ NEPHOS_INLINE void calibrate(const Results& results, Column scores, int classes,
 NEPHOS_INLINE void write_results(Place at, Voting voting, Cells fits, Results results) {
   const int classes = voting.scratch.planes;
   const Column scores = column(voting.scratch, at);
+  column(voting.novelty, at).prefetch_next(voting.novelty.planes);
+  if (fits.planes > 0) column(fits, at.x, at.y + 1).prefetch_next(fits.planes);
   const auto as_it_is = [](float value) { return value; };
   for (int pixel = 0; pixel < kCellPixels; ++pixel) {
     const Guide guide = guide_of(voting.pixel(at, pixel), voting.component_count());
+    voting.pixel(at, pixel).prefetch_next(lesser(kGuides, voting.component_count()));
     if (fits.planes == 0) vote(voting, at, pixel);
     const Surroundings fit = surroundings(fits.planes == 0 ? voting.votes : fits, at, pixel);
     Floats winner{}, highest = all(-INFINITY);

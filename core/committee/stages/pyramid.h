@@ -69,13 +69,14 @@ inline Cells window_sums(const Device& device, const Cells& from, int radius, co
   return squares;
 }
 
-// Calls work(piece) for parts of `rect` that are small enough, or too small to be worth halving.
-inline void for_each_piece(const Rect& rect, const std::function<bool(const Rect&)>& fits,
-                           const std::function<void(const Rect&)>& work) {
-  if (greater(rect.cols, rect.rows) <= 64 || fits(rect)) return work(rect);
-  const bool wide = rect.cols > rect.rows;
-  for (const Rect& half : rect.tiles(divide_up(rect.cols, wide ? 2 : 1), divide_up(rect.rows, wide ? 1 : 2)))
-    for_each_piece(half, fits, work);
+// The fewest equal pieces of `rect`, as square as can be, that are small enough or not worth cutting further.
+inline std::vector<Rect> pieces_of(const Rect& rect, const std::function<bool(const Rect&)>& fits) {
+  Rect piece = rect;
+  for (int columns = 1, rows = 1; greater(piece.cols, piece.rows) > 64 && !fits(piece);) {
+    ++(piece.cols > piece.rows ? columns : rows);
+    piece.cols = divide_up(rect.cols, columns), piece.rows = divide_up(rect.rows, rows);
+  }
+  return rect.tiles(piece.cols, piece.rows);
 }
 
 // The components of a part of an image, and their sums at each level that some scales need.
@@ -92,8 +93,7 @@ class Pyramid {
     for (size_t b = 0; b < spectrum.bands.size(); ++b) {
       for (const Component& component : spectrum.components) weights.push_back(component.weights[b]);
     }
-    for (const Component& each : spectrum.components)
-      signal.push_back(1 / (1 + kNoiseVariance / (each.deviation * each.deviation)));
+    for (const Component& each : spectrum.components) signal.push_back(signal_share(each.deviation));
     view_ = {nullptr, int(spectrum.bands.size()), moments_.components,
              {},      tables_.keep(weights),      tables_.keep(signal)};
     for (const Scale& scale : scales_) {
@@ -128,7 +128,7 @@ class Pyramid {
                    moments_.count(level));
       if (level == kCellLevel) {
         device_.run<sum_values>(own.rect, moments_.components, moments_, components, own);
-        device_.run<sum_differences>(inner, kDistances, moments_, components, own);
+        device_.run<sum_differences>(inner, 1, moments_, components, own);
       } else {
         device_.run<sum_quarters>(own.rect, levels[level - 1].planes, levels[level - 1], own);
       }
@@ -154,22 +154,24 @@ class Pyramid {
 
   // About what build() and features() take.
   size_t bytes(const Rect& cells) const {
+    int passing = 0;  // for each of the finest cells
+    for (const Scale& scale : scales_) {
+      const int planes = scale.features() + (scale.radii.back() > 0 ? 2 * moments_.count(scale.level) : 0);
+      if (scale.level > 0) passing = greater(passing, planes >> 2 * (scale.level - kCellLevel));
+    }
     return extent(cells).area() * sizeof(float) *
-           (kCellPixels * moments_.components + 3 * moments_.count(kCellLevel));
+           (kCellPixels * moments_.components + moments_.count(kCellLevel) * 4 / 3 + passing);
   }
 
   Cells components, levels[kMaxLevel + 1];
 
  private:
   template <class T>
-  void add_band(const BandScaling& band, const BandView<T>& view) {
+  void add_band(const BandScaling& band, BandView<T> view) {
     Memory* memory = &band_memory_[2 * bands_.size()];
-    bands_.push_back({device_.input(view.stored, view.rect.area(), memory[0]),
-                      view.mask ? device_.input(view.mask, view.rect.area(), memory[1]) : nullptr,
-                      OfAnyPixelType<Band::Borrowed>(std::span<const T>()).index(), view.calibration,
-                      band.least ? 0 : band.centre, band.least ? 1 : 1 / band.spread,
-                      float(band.least.value_or(0)), float(band.centre), float(1 / band.spread), band.mean,
-                      1 / band.deviation});
+    view.stored = device_.input(view.stored, view.rect.area(), memory[0]);
+    if (view.mask) view.mask = device_.input(view.mask, view.rect.area(), memory[1]);
+    bands_.push_back(scaled_band(band, view));
   }
 
   // In the finest cells. The outermost cells of the top level are there only as neighbours.

@@ -58,17 +58,20 @@ std::vector<Findings::Suspect> suspects(const Model& model, const std::vector<Sa
   return clearest;
 }
 
-// Takes a band's part out of the components' means, which puts it at its average.
+// Gives a band, in the components' means, the value that the other bands imply.
 void withhold_band(const Spectrum& spectrum, size_t band, const Member& member, Table& features) {
   const auto& statistics = member.scale.statistics;
   const int means = int(std::ranges::count(statistics, CellStatistic::kMean, &CellStatistic::kind));
+  const auto weight = [&](int k) { return spectrum.components[k].weights[band]; };
   for (int first = 0; first < features.columns(); first += int(statistics.size())) {
     for (int row = 0; row < features.rows(); ++row) {
-      float value = 0;
-      for (int k = 0; k < means; ++k)
-        value += spectrum.components[k].weights[band] * (features(row, first + k) - member.centre[first + k]);
-      for (int k = 0; k < means; ++k)
-        features(row, first + k) -= spectrum.components[k].weights[band] * value;
+      float surprise = 0, precision = 1;
+      for (int k = 0; k < means; ++k) {
+        const float signal = signal_share(spectrum.components[k].deviation);
+        surprise += weight(k) * (1 - signal) * features(row, first + k),
+            precision -= weight(k) * weight(k) * signal;
+      }
+      for (int k = 0; k < means; ++k) features(row, first + k) -= weight(k) * surprise / precision;
     }
   }
 }

@@ -99,6 +99,7 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   // Wide windows alone give a smooth map, whose borders no edge in the image marks.
   const bool has_narrow = kept.front() == 0;
   committee.smoothing = has_narrow ? kSmoothing : 0;
+  if (!has_narrow) committee.spectrum.components.resize(major_components(committee.spectrum));
   calibrate(held, committee);
 
   result.assessment = held.assess(committee);
