@@ -118,8 +118,8 @@ LAYOUTS: dict[str, dict[str, Any]] = {
     "TrainPNN": {
         "title": "Train a model",
         "help": "Learns the texture of labelled areas, and writes a model for “Classify with a model”.\n"
-        "Label each class in at least three places, well apart. Features, windows and bandwidths are chosen "
-        "for you; a texture option under Advanced bounds that search.\n"
+        "Label each class in at least three places, well apart. It looks at every band and at several scales "
+        "by itself; features under Advanced take the place of that.\n"
         "The report estimates the accuracy on areas that were held out.",
         "main": "il labels field out report",
         "changes": {
@@ -135,8 +135,8 @@ LAYOUTS: dict[str, dict[str, Any]] = {
                 "help": "Polygons, lines or points, in any CRS.",
             },
             "field": {"kind": "field", "parent": "labels", "optional": False},
-            "bands": {"parent": "il", "help": "Default: chosen for you."},
-            "features": {"label": "Features (none: chosen for you)"},
+            "bands": {"parent": "il", "help": "Default: all, or with features the first."},
+            "features": {"label": "Features (none: several scales, which maps best)"},
             "legend": {
                 "help": "A table with the columns class, name and colour. Default: the categories of the "
                 "labels' style, or else the cloud legend."
@@ -161,6 +161,7 @@ LAYOUTS: dict[str, dict[str, Any]] = {
             },
             "il": {"hidden": True},
             "outdir": {"hidden": True},
+            "smooth": {"label": "Smoothing: radius in pixels", "limits": (0, 100)},
             "majority": {
                 "label": "Remove specks: radius in pixels",
                 "help": "Each pixel takes the commonest class within this radius. 0 leaves the map as it is.",

@@ -146,7 +146,7 @@ TEST(Design, HasWideWindowsOnlyForManyLargeLabels) {
   };
   EXPECT_THAT(widths(9, 500), ElementsAre(1, 4, 40, 80));
   EXPECT_THAT(widths(500, 1), ElementsAre(1, 4, 40, 80));
-  EXPECT_THAT(widths(500, 20), ElementsAre(1, 4, 40, 80, 224, 480));
+  EXPECT_THAT(widths(500, 20), ElementsAre(1, 4, 40, 80, 96, 224, 480));
   EXPECT_THAT(widths(500, 20, 12), ElementsAre(1, 4, 24, 16));
 }
 

@@ -2,46 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/committee/voting.h"
 #include "core/training/held_out.h"
 
 namespace nephos {
 
-namespace {
-
-// What all but 1% of them stay within; 0 for none.
-float nearly_highest(std::vector<float> values) {
-  std::ranges::sort(values, std::greater());
-  return values.empty() ? 0 : values[values.size() / 100];
-}
-
-}  // namespace
-
-// Each member's limit is found alone, and then all are raised until they hold together.
 void set_novelty_limits(const CrossValidation& held, Committee& committee) {
-  std::map<int, float> highest;  // of each example's distances, relative to the limits
   for (size_t m = 0; m < committee.members.size(); ++m) {
     Member& member = committee.members[m];
     if (!member.familiar) continue;
     const Table& posteriors = held.posteriors[m];
-    std::vector<int> rows = first_numbers(posteriors.rows());
-    std::erase_if(rows, [&](int i) { return !held.testable[m][i]; });
     std::vector<float> distances;
-    for (const int i : rows) distances.push_back(posteriors(i, posteriors.columns() - 1));
+    for (int i = 0; i < posteriors.rows(); ++i) {
+      if (held.testable[m][i]) distances.push_back(posteriors(i, posteriors.columns() - 1));
+    }
+    std::ranges::sort(distances, std::greater());
     // However little could be held out: four standard deviations above the mean of chi-squared.
     const auto features = float(member.scale.features());
-    const float limit = greater(features + 4 * std::sqrt(2 * features), nearly_highest(distances));
-    for (size_t i = 0; i < rows.size(); ++i)
-      highest[rows[i]] = greater(highest[rows[i]], distances[i] / limit);
-    member.familiar = limit;
-  }
-  std::vector<float> ratios;
-  for (const auto& [row, ratio] : highest) ratios.push_back(ratio);
-  const float factor = greater(nearly_highest(ratios), 1.F);
-  for (Member& member : committee.members) {
-    if (member.familiar) *member.familiar *= factor;
+    member.familiar = greater(features + 4 * std::sqrt(2 * features),
+                              distances.empty() ? 0 : distances[distances.size() / 100]);
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace nephos {
 
-// For the members that measure novelty. 99% of held-out examples are then familiar to all of them.
+// For the members that measure novelty. 99% of held-out examples are then familiar to each.
 void set_novelty_limits(const CrossValidation& held, Committee& committee);
 
 // Sets the sharpness under which held-out samples are most likely: temperature scaling (Guo and others,

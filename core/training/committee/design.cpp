@@ -74,7 +74,10 @@ Design design_committee(const Spectrum& spectrum, const std::vector<Sample>& sam
   const int radius =
       lesser(kWidestRadius, cells_within(largest_radius.value_or(supported_radius(samples)), kMaxLevel));
   if (radius < 2) return design;
-  design.wide = {wide_member(radius / 2, 0.25F, spectrum), wide_member(radius, 1, spectrum)};
+  // The first has little say, but finds novel ground that the wider windows would dilute.
+  if (radius / 2 > 1) design.wide.push_back(wide_member(1, 0.05F, spectrum));
+  design.wide.push_back(wide_member(radius / 2, 0.25F, spectrum));
+  design.wide.push_back(wide_member(radius, 1, spectrum));
   design.wide.back().scale.blur = radius / 2;
   return design;
 }

@@ -60,7 +60,7 @@ std::vector<float> priors_from_map(Committee committee, const std::vector<Table>
 
 }  // namespace
 
-int committee_samples(size_t classes) { return std::clamp(14'000 / int(classes), 100, 2500); }
+int committee_samples(size_t classes) { return std::clamp(14'000 / int(classes), 100, 3500); }
 
 Training train_committee(CommitteeInputs inputs, const TrainingOptions& options, const SumsReader& read,
                          const std::function<void(double)>& progress) {
