@@ -127,7 +127,7 @@ Application classify_pnn() {
       {kFlag, "unknown.novel", "Novel pixels",
        "Pixels less like the training samples than 99% of held-out samples were are unknown."},
       {kInteger, "smooth", "Radius of smoothing",
-       text("In pixels, up to ", kMaxSmoothing * kCellSide,
+       text("In pixels, in steps of 4 from 6 to ", kMaxSmoothing * kCellSide,
             "; 0 turns it off. Borders stay where the image has an edge. Default: the model's, usually 10.")},
       Parameter{kInteger, "majority", "Radius of speck removal",
                 "Each pixel takes the commonest class within this radius."}

@@ -60,7 +60,8 @@ Application train_pnn() {
       {kNumber, "sigma", "Bandwidth",
        "In standard deviations of each feature, or without -features of a class. Default: from the samples."},
       {kInteger, "patterns", "Patterns for each class",
-       "At most. Default: 16 in each network, or with -features 3000 shared among the classes, but 200 each "
+       "At most. Default: 16 in each network, which never has over 256, or with -features 3000 shared among "
+       "the classes, but 200 each "
        "or more."},
       {kWords, "priors", "Priors",
        "equal, proportional to the labelled pixels, or a number for each class by ascending code. Default: "
@@ -80,7 +81,8 @@ Application train_pnn() {
       .brief = "Trains a probabilistic neural network on the texture of labelled areas.",
       .details =
           "Trains a committee of small networks, from the pixel's bands to the texture of wide windows, and "
-          "estimates its accuracy on areas or scenes that were held out. -bands and -radius bound what it "
+          "estimates its accuracy on areas or scenes that were held out. It reads all bands; -bands and the "
+          "largest -radius bound what it "
           "sees. With -features it trains one exact network on those features. The model holds all that "
           "ClassifyPNN needs.",
       .limitations = text("Class codes run from 0 to ", kMaxClassCode, ". At most ", kMaxClasses,

@@ -22,8 +22,9 @@ void validate(const Spectrum& spectrum) {
     if (band.band <= previous) fail("The bands must ascend from 1");
     previous = band.band;
     require_between("A band's least value", band.least.value_or(1), 1e-30, 1e30);
-    require_between("A band's centre", band.centre, -1e300, 1e300);
-    require_between("A band's spread", band.spread, 1e-300, 1e300);
+    require_between("A band's centre", band.centre, -1e38, 1e38);
+    require_between("A band's spread", band.spread, 1e-38, 1e38);
+    require_between("A band's reliance", band.reliance, 0.F, 1.F);
     require_between("A band's mean", band.mean, -1e3F, 1e3F);
     require_between("A band's deviation", band.deviation, 1e-6F, 1e3F);
   }
@@ -52,13 +53,14 @@ void validate(const Member& member, size_t classes) {
   const size_t features = member.scale.features();
   require_between("A network's weight", member.weight, 0.F, 4.F);
   require_between("The number of coordinates", member.dimensions, 1, lesser(kMaxAxes, int(features)));
-  require_between("A bandwidth", member.bandwidth, 1e-6F, 2e6F);
   require_between("A limit of novelty", member.familiar.value_or(1), 1e-6F, 1e30F);
   require_numbers("A centre", member.centre, features);
   require_numbers("The axes", member.axes, features * (member.familiar ? features : member.dimensions));
   if (member.classes.size() != classes) fail("A network must have ", classes, " classes");
   for (const Member::Class& each : member.classes) {
     require_between("The number of a class's patterns", int(each.weights.size()), 1, kMaxMemberPatterns);
+    require_between("A bandwidth", each.bandwidth, 1e-6F, 2e6F);
+    require_between("A decisive lead", each.decisive, 10.F, kNeverDecisive);
     require_numbers("The patterns", each.patterns, each.weights.size() * member.dimensions);
     for (const float weight : each.weights) require_between("A pattern's weight", weight, 1e-9F, 1.F);
   }

@@ -12,6 +12,7 @@ namespace nephos {
 constexpr int kMaxAxes = 16, kMaxMembers = 16, kMaxMemberPatterns = 256;
 constexpr int kMaxWindowRadius = 15, kMaxSmoothing = 25;  // in cells
 constexpr int kMaxCommitteeBands = 1024;
+constexpr float kNeverDecisive = 1000;
 
 // Puts a band on a scale that all bands share, with its tails pulled in.
 struct BandScaling {
@@ -19,6 +20,7 @@ struct BandScaling {
   std::optional<double> least;  // if given, the band's binary logarithm is taken, of this value or more
   double centre = 0, spread = 1;
   float mean = 0, deviation = 1;  // of sign(x) · log2(1 + |x|), where x = (value − centre) / spread
+  float reliance = 0;  // the share of the committee's certainty that a pixel loses if it lacks the band
 };
 
 // A principal component of the scaled bands.
@@ -51,6 +53,10 @@ struct Member {
   struct Class {
     std::vector<float> weights;   // these add up to 1
     std::vector<float> patterns;  // a row of coordinates each
+    float bandwidth = 1;
+    // In the network of pixels: the binary logarithm of the lead in density from which a pixel has this
+    // class, whatever surrounds it.
+    float decisive = kNeverDecisive;
   };
 
   Scale scale;
@@ -60,7 +66,6 @@ struct Member {
   // `dimensions` give the coordinates. Any others only measure novelty.
   std::vector<float> axes;
   int dimensions = 1;
-  float bandwidth = 1;
   std::optional<float> familiar;  // if it measures novelty: the squared distance beyond which ground is novel
   std::vector<Class> classes;     // in the model's order
 };

@@ -128,7 +128,9 @@ class Sampler : public WindowSampler {
 };
 
 NEPHOS_INLINE void evaluate_rows(Place at, NetworkView network, Cells features, Cells out) {
-  column(out, at).set(network.classes, evaluate(network, column(features, at), column(out, at)));
+  const Column to = column(out, at);
+  const Evaluation found = evaluate(network, column(features, at), to);
+  to.set(network.classes, found.novelty), to.set(network.classes + 1, found.lead);
 }
 
 }  // namespace nephos::cpu::HWY_NAMESPACE::committee
@@ -163,7 +165,7 @@ Table table_features(const Spectrum& spectrum, const Scale& scale, const std::ve
 Table table_posteriors(const Member& member, const Table& features) {
   const committee::Device device;
   committee::Tables tables(device);
-  Table out(features.rows(), int(member.classes.size()) + 1);
+  Table out(features.rows(), int(member.classes.size()) + 2);
   committee::Device::run<committee::evaluate_rows>(out.cells().rect, 1, tables.network(member),
                                                    features.cells(), out.cells());
   return out;

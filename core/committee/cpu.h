@@ -55,7 +55,8 @@ std::unique_ptr<WindowSampler> make_window_sampler(const Spectrum& spectrum, con
                                                    size_t memory);
 
 Table features_of(const Spectrum& spectrum, const Scale& scale, const std::vector<Table>& windows);
-// A column for each class, with the floor added, and then the novelty.
+// A column for each class, with the floor added, then the novelty, and then the winner's lead as in
+// Member::Class.
 Table posteriors_of(const Member& member, const Table& features);
 
 }  // namespace cpu

@@ -36,6 +36,14 @@ std::vector<Table> posteriors_at_coordinates(const Committee& committee, std::sp
 
 std::vector<double> vote(const Committee& committee, std::span<const Table> posteriors, int row) {
   std::vector<double> product(committee.priors.begin(), committee.priors.end());
+  const Member& first = committee.members.front();
+  for (int c = 0; first.weight > 0 && c < int(first.classes.size()); ++c) {
+    if (posteriors[0](row, c) <= 0.5F ||
+        posteriors[0](row, int(product.size()) + 1) <= first.classes[c].decisive)
+      continue;
+    std::ranges::fill(product, 0), product[c] = 1;
+    return product;
+  }
   for (size_t m = 0; m < posteriors.size(); ++m) {
     for (int c = 0; c < int(product.size()); ++c)
       product[c] *= std::pow(posteriors[m](row, c), committee.members[m].weight);

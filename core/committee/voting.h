@@ -8,7 +8,8 @@
 
 namespace nephos {
 
-// The product of the members' posteriors in one row of their tables, and of the priors.
+// The product of the members' posteriors in one row of their tables, and of the priors, unless the pixel is
+// decisive.
 std::vector<double> vote(const Committee& committee, std::span<const Table> posteriors, int row);
 
 // As they are reported.

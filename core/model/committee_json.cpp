@@ -34,13 +34,14 @@ Member member_from(const Json& json) {
                 list(json, "centre"),
                 {},
                 whole_at(json, "dimensions"),
-                json.at("bandwidth"),
                 optional_at<float>(json, "familiar"),
                 {}};
+  require_between("The number of coordinates", member.dimensions, 1, kMaxAxes);
   member.axes = rows_from<float>(list(json, "axes"), member.centre.size(), "An axis");
   for (const Json& each : list(json, "classes"))
     member.classes.push_back(
-        {list(each, "weights"), rows_from<float>(list(each, "patterns"), member.dimensions, "A pattern")});
+        {list(each, "weights"), rows_from<float>(list(each, "patterns"), member.dimensions, "A pattern"),
+         each.at("bandwidth"), optional_at<float>(each, "decisive").value_or(kNeverDecisive)});
   return member;
 }
 
@@ -48,7 +49,10 @@ Json json_of(const Member& member) {
   Json statistics, classes;
   for (const CellStatistic statistic : member.scale.statistics) statistics.push_back(statistic.name());
   for (const Member::Class& each : member.classes)
-    classes.push_back({{"weights", each.weights}, {"patterns", to_rows(each.patterns, member.dimensions)}});
+    classes.push_back({{"bandwidth", each.bandwidth},
+                       {"decisive", each.decisive < kNeverDecisive ? Json(each.decisive) : Json()},
+                       {"weights", each.weights},
+                       {"patterns", to_rows(each.patterns, member.dimensions)}});
   return {{"level", member.scale.level},
           {"radii", member.scale.radii},
           {"statistics", statistics},
@@ -57,7 +61,6 @@ Json json_of(const Member& member) {
           {"centre", member.centre},
           {"axes", to_rows(member.axes, member.scale.features())},
           {"dimensions", member.dimensions},
-          {"bandwidth", member.bandwidth},
           {"familiar", or_null(member.familiar)},
           {"classes", classes}};
 }
@@ -71,7 +74,7 @@ Committee committee_from(const Json& json) {
   for (const Json& band : list(own, "bands")) {
     committee.spectrum.bands.push_back({whole_at(band, "band"), optional_at<double>(band, "least"),
                                         band.at("centre"), band.at("spread"), band.at("mean"),
-                                        band.at("deviation")});
+                                        band.at("deviation"), band.at("reliance")});
   }
   for (const Json& each : list(own, "components"))
     committee.spectrum.components.push_back({list(each, "weights"), each.at("deviation")});
@@ -92,7 +95,8 @@ void add_committee(const Committee& committee, Json& json) {
                             {"centre", band.centre},
                             {"spread", band.spread},
                             {"mean", band.mean},
-                            {"deviation", band.deviation}});
+                            {"deviation", band.deviation},
+                            {"reliance", band.reliance}});
   }
   for (const Component& each : committee.spectrum.components)
     own["components"].push_back({{"weights", each.weights}, {"deviation", each.deviation}});

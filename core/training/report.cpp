@@ -19,11 +19,11 @@ Json optional(std::optional<double> value) { return value ? Json(*value) : Json(
 void add_findings(const Report& report, const Committee& committee, Json& json) {
   const Findings& findings = report.training.findings;
   json.update({{"levels", nullptr}, {"texture_importance", findings.texture}, {"suspects", Json::array()}});
-  auto name = report.training.model.feature_names();
+  const std::vector<std::string> names = report.training.model.feature_names();
   for (size_t m = 0; m < committee.members.size(); ++m) {
     const Member& member = committee.members[m];
     for (int d = 0; d < member.dimensions; ++d)
-      json["features"].push_back({{"name", name[json["features"].size()]}, {"bandwidth", member.bandwidth}});
+      json["features"].push_back({{"name", names[json["features"].size()]}, {"bandwidth", nullptr}});
     json["scales"].push_back({{"width", member.scale.width()},
                               {"weight", member.weight},
                               {"mean_recall_alone", optional(findings.scales[m].alone)},

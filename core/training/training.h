@@ -15,7 +15,7 @@ struct TrainingOptions {
   std::optional<double> sigma;
   std::map<int, double> priors;  // by code; if empty, the kind of model has a default
   uint64_t seed = 0;
-  bool explain = false;  // whether Findings::bands and texture are wanted
+  bool explain = false;  // whether a committee's Findings are wanted
 };
 
 // What a committee's report shows beyond its accuracy.

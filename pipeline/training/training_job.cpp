@@ -143,11 +143,10 @@ std::vector<std::string> summary(const Report& report) {
   for (size_t m = 0; model.committee() && m < model.committee()->members.size(); ++m)
     features += text(m == 0 ? " " : ", ", name_of(model.committee()->members[m].scale));
   return {model.committee()
-              ? text(model.classes.size(), " classes, a committee of ", model.committee()->members.size(),
-                     " networks")
+              ? text(model.classes.size(), " classes")
               : text(model.classes.size(), " classes, ", model.pnn().pattern_count(), " patterns, ",
                      model.recipe.levels, " levels, sigma ", std::setprecision(3), model.pnn().sigma),
-          (model.committee() ? "Scales:" : "Features:") + features,
+          (model.committee() ? "Networks at the scales of" : "Features:") + features,
           assessment.tested() == 0
               ? (report.validation_images.empty()
                      ? "The accuracy is unknown: label each class in two places, more than a window apart"

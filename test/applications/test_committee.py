@@ -145,6 +145,7 @@ def test_wide_windows_take_over_where_only_they_tell_the_classes_apart():
         for x in range(0, 2048, 512)
         for y in range(0, 2048, 512)
     ]
+    shapes.append((3, box(0, 0, 2, 2)))  # a class that cannot be tested has no say in it
     figures = train(image, write_labels("large.geojson", shapes), "-radius", 120)
     assert [scale["width"] for scale in figures["scales"]][-1] == 224
     assert (classify(image)[0] == 1 + (cols >= 1024)).mean() > 0.95
@@ -197,6 +198,42 @@ def test_one_point_a_class_is_enough():
         image, write_labels("points.geojson", [(c + 1, point(100 * c + 50, 150)) for c in range(3)])
     )
     assert figures["mean_recall"] is None
-    classes, confidence = classify(image)
-    assert (classes == STRIPES).mean() > 0.9
-    assert confidence.mean() < 0.9
+    assert (classify(image)[0] == STRIPES).mean() > 0.99
+
+
+def test_single_pixels_whose_bands_leave_no_doubt_are_not_smoothed_away():
+    values, truth = three_spectra(noise=200), STRIPES.copy()
+    spots = np.random.default_rng(0).integers((0, 62), (300, 118), (100, 2))
+    values[:, spots[:, 1], spots[:, 0]] = np.array([3000, 100, 3000, 1500])[:, None] + spots[:, 0]
+    truth[spots[:, 1], spots[:, 0]] = 4
+    shapes = [*areas(), *((4, point(x, y)) for x, y in spots[:10].tolist())]
+    train(write("objects.tif", values), write_labels("labels.geojson", shapes))
+    np.testing.assert_array_equal(classify("objects.tif")[0] == 4, truth == 4)
+
+
+def test_a_broad_class_does_not_blur_two_tight_ones(labels):
+    means, spreads = np.array([1000, 1060, 6000])[STRIPES - 1], np.array([4, 4, 1200])[STRIPES - 1]
+    train(
+        write(
+            "waters.tif", np.random.default_rng(0).normal(means, spreads, (4, 300, 300)).astype(np.float32)
+        ),
+        labels,
+    )
+    assert (classify("waters.tif")[0] == STRIPES).mean() > 0.995
+
+
+def test_a_sharp_border_is_not_novel(labels):
+    train(write("known.tif", three_spectra()), labels)
+    classes, confidence = classify(write("other.tif", three_spectra(1)), "-unknown.novel", 1)
+    assert (classes[:, 94:106] == 4).mean() < 0.1
+    assert np.median(confidence[:, 94:106]) > 0.95
+
+
+def test_confidence_is_low_where_the_deciding_band_is_missing(labels):
+    values = np.random.default_rng(0).normal(1000, 50, (4, 300, 300)).astype(np.float32)
+    values[3] += 500 * STRIPES
+    train(write("whole.tif", values), labels)
+    values[3, :100], values[0, 200:] = np.nan, np.nan
+    confidence = classify(write("gaps.tif", values))[1]
+    assert np.median(confidence[:100]) < 0.45
+    assert np.median(confidence[200:]) > 0.9

@@ -76,9 +76,8 @@ def test_bands_and_radius_bound_a_committee(labels):
     ]
     assert [band["band"] for band in committee["bands"]] == [2]
     assert [scale["width"] for scale in load("figures.json")["scales"]] == [1, 4]
-    assert {(each["bandwidth"], len(each["classes"][0]["weights"])) for each in committee["networks"]} == {
-        (0.5, 3)
-    }
+    classes = [each for network in committee["networks"] for each in network["classes"]]
+    assert {(each["bandwidth"], len(each["weights"])) for each in classes} == {(0.5, 3)}
     assert "change no map" in load("figures.json")["warnings"][0]
 
 

@@ -85,14 +85,14 @@ TEST(Model, OfFormatVersion3GivesTheMapThatItGave) {
   const Classified map = classify(*cpu::make_predictor(model, {}, kAmpleMemory), model, image, image.rect);
   std::map<int, int> areas;
   for (const uint16_t label : map.labels) ++areas[label];
-  EXPECT_EQ(areas, (std::map<int, int>{{1, 2294}, {2, 4619}, {7, 2303}}));
-  EXPECT_NEAR(std::accumulate(map.confidence.begin(), map.confidence.end(), 0.0), 6517.759, 1e-3);
+  EXPECT_EQ(areas, (std::map<int, int>{{1, 2284}, {2, 4653}, {7, 2279}}));
+  EXPECT_NEAR(std::accumulate(map.confidence.begin(), map.confidence.end(), 0.0), 6598.843, 1e-3);
 }
 
 TEST(Model, NamesWhatIsDamagedInACommittee) {
   for (const auto& [sound, damaged, cause] : std::vector<std::array<std::string, 3>>{
            {"\"smoothing\": 2", "\"smoothing\": 26", "smoothing"},
-           {"\"band\": 1, \"least\"", "\"band\": 2, \"least\"", "must ascend"},
+           {"\"band\": 1,\n", "\"band\": 2,\n", "must ascend"},
            {"\"level\": 2", "\"level\": 6", "level"},
            {"\"level\": 2", "\"level\": 0", "pixels must come first"},
            {"[0, 2]", "[0, 16]", "radius"},

@@ -87,6 +87,10 @@ NetworkCase random_committee_case(int seed, int largest_side) {
                         {int(examples.codes.size()), random.between(1, 9), {}});
     if (member.familiar) member.familiar = 2.F * float(member.scale.features());
   }
+  for (Member::Class& each : committee.members[0].classes) {
+    if (committee.members[0].scale.level == 0 && random.one_in(2)) each.decisive = 15;
+  }
+  for (BandScaling& band : committee.spectrum.bands) band.reliance = float(random.uniform() / 3);
   for (const int code : examples.codes) {
     made.model.classes.push_back({code, text(code), {}});
     committee.priors.push_back(float(0.2 + random.uniform()));

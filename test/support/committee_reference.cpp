@@ -96,7 +96,7 @@ Values components_of(const Spectrum& spectrum, const Block& image, int x, int y)
   return components;
 }
 
-// The posteriors with their floor, and then the novelty.
+// The posteriors with their floor, the novelty, and the winner's lead.
 Values evaluate(const Member& member, const std::vector<double>& features) {
   const size_t count = features.size(), dimensions = member.dimensions;
   Values along(member.axes.size() / count), densities(member.classes.size());
@@ -104,18 +104,22 @@ Values evaluate(const Member& member, const std::vector<double>& features) {
     if (!std::isnan(features[at % count]))
       along[at / count] += member.axes[at] * (features[at % count] - member.centre[at % count]);
   }
-  const double width = 32.0 * member.bandwidth * member.bandwidth;
+  double distance = INFINITY;
   for (size_t c = 0; c < densities.size(); ++c) {
-    const auto& [weights, patterns] = member.classes[c];
+    const auto& [weights, patterns, bandwidth, decisive] = member.classes[c];
     for (size_t p = 0; p < weights.size(); ++p) {
       double squares = 0;
       for (size_t d = 0; d < dimensions; ++d) squares += std::pow(along[d] - patterns[p * dimensions + d], 2);
-      densities[c] += weights[p] * std::pow(std::min(1 + squares / width, 16384.0), -16);
+      densities[c] += weights[p] * std::pow(std::min(1 + squares / 32 / bandwidth / bandwidth, 8192.0), -16) /
+                      std::pow(bandwidth, dimensions);
+      distance = std::min(distance, squares);
     }
   }
-  double distance = std::max(std::pow(densities.sum(), -1.0 / 16) - 1, 0.0) * width;
+  Values sorted = densities;
+  std::ranges::sort(sorted, std::greater());
   for (size_t axis = dimensions; axis < along.size(); ++axis) distance += along[axis] * along[axis];
-  return joined(densities / densities.sum() + 0.02, {member.familiar ? distance / *member.familiar : 0});
+  return joined(densities / densities.sum() + 0.02,
+                {member.familiar ? distance / *member.familiar : 0, std::log2(sorted[0] / sorted[1])});
 }
 
 // By Gaussian elimination.
@@ -130,7 +134,7 @@ Values solved(std::array<Values, 3> rows) {
 class Reference {
  public:
   Reference(const Committee& committee, const Block& image)
-      : committee_(committee), classes_(committee.priors.size()) {
+      : committee_(committee), image_(image), classes_(committee.priors.size()) {
     components_ = {[&](int x, int y) { return components_of(committee.spectrum, image, x, y); }};
     powers_[0] = {[this](int x, int y) {
       const Values& c = components_(x, y);
@@ -163,6 +167,7 @@ class Reference {
       const Values fits = interpolated(mean_fits_, x, y, 4);
       for (size_t c = 0; c < classes_; ++c) scores[c] = (part(fits, 4 * c, 4) * guide(x, y)).sum();
     }
+    decide(x, y, scores);
     const int winner = int(std::ranges::max_element(scores) - std::begin(scores));
     scores = scores.apply([](double score) { return std::max(score, 0.0); });
     scores /= scores.sum();
@@ -170,7 +175,8 @@ class Reference {
     std::ranges::sort(sorted, std::greater());
     scores = std::pow(scores + 1e-3, double(committee_.smoothing > 0 ? committee_.smoothed_sharpness
                                                                      : committee_.sharpness));
-    const double novelty = own[classes_], trust = 1 / std::max(novelty * novelty, 1.0);
+    const double novelty = own[classes_],
+                 trust = std::max(1 - lost(x, y), 0.0) / std::max(novelty * novelty, 1.0);
     scores = trust * scores / scores.sum() + (1 - trust) / double(classes_);
     return {{std::begin(scores), std::end(scores)}, winner, sorted[0] - sorted[1], novelty};
   }
@@ -233,7 +239,7 @@ class Reference {
     }
   }
 
-  // With the novelty, and 1.
+  // With the novelty, the lead, and 1.
   Values posteriors(const Member& member, int x, int y) const {
     if (powers_[member.scale.level](x, y).size() == 0) return {};
     std::vector<double> features;
@@ -258,8 +264,13 @@ class Reference {
     for (size_t m = 0; m < committee_.members.size(); ++m) {
       const Member& member = committee_.members[m];
       if (member.scale.level == 0) continue;
-      const Values own = interpolated(blurred_[m], x, y, 1 << (member.scale.level - 2));
-      multiply(votes, own / own[classes_ + 1], member.weight);
+      Values own = interpolated(blurred_[m], x, y, 1 << (member.scale.level - 2));
+      own /= double(own[classes_ + 2]);
+      for (int i = 0; i < 9 && member.scale.level == 2; ++i) {
+        const Values& other = posteriors_[m](x + i % 3 - 1, y + i / 3 - 1);
+        if (other.size() > 0) own[classes_] = std::min(own[classes_], other[classes_]);
+      }
+      multiply(votes, own, member.weight);
     }
     return votes;
   }
@@ -269,7 +280,25 @@ class Reference {
     votes /= double(votes[classes_ + 1]);
     const Member& first = committee_.members.front();
     if (first.scale.level == 0) multiply(votes, posteriors_[0](x, y), first.weight);
+    decide(x, y, votes);
     return votes;
+  }
+
+  // Gives all the probability to a class whose lead in the network of pixels is decisive.
+  void decide(int x, int y, Values& probabilities) const {
+    const Member& first = committee_.members.front();
+    for (size_t c = 0; first.scale.level == 0 && c < classes_; ++c) {
+      const Values& own = posteriors_[0](x, y);
+      if (own[c] > 0.5 && own[classes_ + 1] > first.classes[c].decisive)
+        probabilities[std::slice(0, classes_, 1)] = 0, probabilities[c] = 1;
+    }
+  }
+
+  double lost(int x, int y) const {
+    double sum = 0;
+    for (const BandScaling& band : committee_.spectrum.bands)
+      image_.visit(band.band, [&](const auto view) { sum += std::isnan(view(x, y)) ? band.reliance : 0; });
+    return sum;
   }
 
   // Three components, and 1.
@@ -304,6 +333,7 @@ class Reference {
   }
 
   const Committee& committee_;
+  const Block& image_;
   size_t classes_;
   Field components_;
   Levels powers_;                      // 1, the first component's cube, the components and their squares

@@ -9,7 +9,7 @@ struct ScaledBand {
   double nodata[2];          // as in Calibration
   float origin, gain, rest;  // the value to compress is (stored − origin) × gain + rest, so little cancels
   float least, log_centre, log_gain;  // unless `least` is positive: then it comes from that value's logarithm
-  float mean, inverse_deviation;
+  float mean, inverse_deviation, reliance;
 };
 
 template <class T>
@@ -31,7 +31,8 @@ ScaledBand scaled_band(const BandScaling& band, const BandView<T>& view) {
           float(band.centre),
           float(1 / band.spread),
           band.mean,
-          1 / band.deviation};
+          1 / band.deviation,
+          band.reliance};
 }
 
 struct SpectrumView {
@@ -91,31 +92,48 @@ NEPHOS_INLINE void read_scaled(const ScaledBand& band, const Rect& rect, int x, 
 
 // Each round gives a missing band the value that the components so far imply. That converges to its
 // expectation, given the other bands.
-NEPHOS_OUTLINE void fill_missing_bands(const SpectrumView& spectrum, int x, int y, int position,
-                                       PixelRow* components) {
+NEPHOS_OUTLINE void fill_missing_bands(const SpectrumView& spectrum, int x, int y, PixelRow* components) {
   const int count = spectrum.components;
-  Floats observed[kMaxComponents], signal[kMaxComponents];
-  for (int k = 0; k < count; ++k) observed[k] = components[k][position];
-  for (int round = 0; round < kFillingRounds; ++round) {
-    for (int k = 0; k < count; ++k) {
-      signal[k] = components[k][position] * spectrum.signal[k];
-      components[k][position] = observed[k];
-    }
-    for (int b = 0; b < spectrum.band_count; ++b) {
-      PixelRow scaled;
-      read_scaled(spectrum.bands[b], spectrum.rect, x, y, scaled);
-      const Floats missing = 1.F - one_if_number(scaled[position]);
-      if (!any_positive(missing)) continue;
-      const float* weights = spectrum.weights + b * count;
-      Floats implied{};
-      for (int k = 0; k < count; ++k) implied += signal[k] * weights[k];
-      for (int k = 0; k < count; ++k) components[k][position] += implied * missing * weights[k];
+  uint32_t has_gap[kMaxCommitteeBands / 32]{};
+  PixelRow scaled;
+  for (int b = 0; b < spectrum.band_count; ++b) {
+    read_scaled(spectrum.bands[b], spectrum.rect, x, y, scaled);
+    const Floats sum = scaled[0] + scaled[1] + scaled[2] + scaled[3];
+    has_gap[b / 32] |= uint32_t(any_positive(1.F - one_if_number(sum))) << b % 32;
+  }
+  for (int i = 0; i < kCellSide; ++i) {
+    Floats observed[kMaxComponents], signal[kMaxComponents];
+    for (int k = 0; k < count; ++k) observed[k] = components[k][i];
+    for (int round = 0; round < kFillingRounds; ++round) {
+      for (int k = 0; k < count; ++k)
+        signal[k] = components[k][i] * spectrum.signal[k], components[k][i] = observed[k];
+      for (int b = 0; b < spectrum.band_count; ++b) {
+        if ((has_gap[b / 32] >> b % 32 & 1) == 0) continue;
+        read_scaled(spectrum.bands[b], spectrum.rect, x, y, scaled);
+        const float* weights = spectrum.weights + b * count;
+        Floats implied{};
+        for (int k = 0; k < count; ++k) implied += signal[k] * weights[k];
+        implied *= 1.F - one_if_number(scaled[i]);
+        for (int k = 0; k < count; ++k) components[k][i] += implied * weights[k];
+      }
     }
   }
 }
 
-// A pixel needs at least half of its bands.
-NEPHOS_INLINE void find_components(Place at, SpectrumView spectrum, Cells out) {
+// Puts each pixel of a row in its cell's lane, in planes that are `step` apart.
+NEPHOS_INLINE void store_by_cells(const PixelRow& values, Column first, int step) {
+  float row[kRowPixels], by_position[kCellSide][kLanes];
+  for (int i = 0; i < kCellSide; ++i) store(values[i], row + i * kLanes);
+  NEPHOS_SIMD
+  for (int lane = 0; lane < kLanes; ++lane) {
+    for (int i = 0; i < kCellSide; ++i) by_position[i][lane] = row[lane * kCellSide + i];
+  }
+  for (int i = 0; i < kCellSide; ++i) first.set(i * step, load(by_position[i]));
+}
+
+// A layer is a row of the cells' pixels. A pixel needs at least half of its bands. If `lost` has planes, they
+// get the reliance of those that it lacks.
+NEPHOS_INLINE void find_components(Place at, SpectrumView spectrum, Cells out, Cells lost) {
   const int count = spectrum.components, x = at.x * kCellSide, y = at.y * kCellSide + at.layer;
   const Column first = column(out, at).from(at.layer * kCellSide * count);
   const Rect& rect = spectrum.rect;
@@ -124,12 +142,13 @@ NEPHOS_INLINE void find_components(Place at, SpectrumView spectrum, Cells out) {
     return;
   }
   first.prefetch_next(kCellSide * count);
-  PixelRow components[kMaxComponents], missing{};
+  PixelRow components[kMaxComponents], missing{}, reliance{};
   for (int b = 0; b < spectrum.band_count; ++b) {
     PixelRow scaled;
     read_scaled(spectrum.bands[b], spectrum.rect, x, y, scaled);
     for (int i = 0; i < kCellSide; ++i) {
-      missing[i] += 1.F - one_if_number(scaled[i]);
+      const Floats lacks = 1.F - one_if_number(scaled[i]);
+      missing[i] += lacks, reliance[i] += lacks * spectrum.bands[b].reliance;
       scaled[i] = or_zero(scaled[i]);
     }
     for (int k = 0; k < count; ++k) {
@@ -141,16 +160,10 @@ NEPHOS_INLINE void find_components(Place at, SpectrumView spectrum, Cells out) {
   const float most = 0.5F * float(spectrum.band_count);
   Floats fillable{};
   for (const Floats lacking : missing) fillable += lacking > most ? Floats{} : lacking;
-  for (int i = any_positive(fillable) ? 0 : kCellSide; i < kCellSide; ++i)
-    fill_missing_bands(spectrum, x, y, i, components);
+  if (any_positive(fillable)) fill_missing_bands(spectrum, x, y, components);
   for (int k = 0; k < count; ++k) {
-    float row[kRowPixels], by_position[kCellSide][kLanes];
-    for (int i = 0; i < kCellSide; ++i)
-      store(missing[i] > most ? all(NAN) : components[k][i], row + i * kLanes);
-    NEPHOS_SIMD
-    for (int lane = 0; lane < kLanes; ++lane) {
-      for (int i = 0; i < kCellSide; ++i) by_position[i][lane] = row[lane * kCellSide + i];
-    }
-    for (int i = 0; i < kCellSide; ++i) first.set(i * count + k, load(by_position[i]));
+    for (int i = 0; i < kCellSide; ++i) components[k][i] = missing[i] > most ? all(NAN) : components[k][i];
+    store_by_cells(components[k], first.from(k), count);
   }
+  if (lost.planes > 0) store_by_cells(reliance, column(lost, at).from(at.layer * kCellSide), 1);
 }

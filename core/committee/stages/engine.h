@@ -68,19 +68,22 @@ class CommitteeEngine : public Classifier, public Extractor {
   bool fits(const Rect& piece) const {
     const size_t fitted = committee_.smoothing > 0 ? 2 * (kFitPlanes * classes() + kGuidePlanes) : 0;
     const Rect cells = grown(voters(piece), 1);
-    return pyramid_.bytes(cells) + cells.area() * sizeof(float) * (3 * classes() + kCellPixels + fitted) <=
+    return pyramid_.bytes(cells) +
+               cells.area() * sizeof(float) * (3 * classes() + 2 * kCellPixels + fitted) <=
            memory_;
   }
 
   void classify_piece(const Results& results) {
     const bool calibrated = results.out.confidence || results.out.probabilities || rejection_.active();
     const Rect own = covering(results.piece, kCellLevel), cells = voters(results.piece);
-    pyramid_.build(grown(cells, 1));
+    pyramid_.build(grown(cells, 1), calibrated);
     Voting voting{{},
                   pyramid_.components,
                   cells_in(vote_memory_, grown(cells, 1), classes() + 2),
                   cells_in(scratch_memory_, cells, classes()),
-                  cells_in(novelty_memory_, cells, calibrated ? kCellPixels : 0)};
+                  cells_in(decided_memory_, cells, kCellPixels),
+                  cells_in(novelty_memory_, cells, calibrated ? kCellPixels : 0),
+                  pyramid_.lost};
     device_.run<start_votes>(voting.votes.rect, 1, log_priors_, voting.votes);
     for (size_t m = 0; m < networks_.size(); ++m) {
       NetworkView network = networks_[m];
@@ -141,5 +144,6 @@ class CommitteeEngine : public Classifier, public Extractor {
   const float* log_priors_;
   const uint16_t* codes_;
   Memory label_memory_, confidence_memory_, value_memory_;
-  Memory vote_memory_, posterior_memory_, scratch_memory_, novelty_memory_, window_memory_[2];
+  Memory vote_memory_, posterior_memory_, scratch_memory_, decided_memory_, novelty_memory_,
+      window_memory_[2];
 };

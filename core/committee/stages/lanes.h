@@ -47,9 +47,11 @@ NEPHOS_INLINE bool any_positive(Floats values) {
   return found != 0;
 }
 
-// These two turn NaN into the limit.
-NEPHOS_INLINE Floats at_least(Floats x, float limit) { return x > limit ? x : all(limit); }
-NEPHOS_INLINE Floats at_most(Floats x, float limit) { return x < limit ? x : all(limit); }
+// These four give the second where the first is NaN.
+NEPHOS_INLINE Floats higher(Floats a, Floats b) { return a > b ? a : b; }
+NEPHOS_INLINE Floats lower(Floats a, Floats b) { return a < b ? a : b; }
+NEPHOS_INLINE Floats at_least(Floats x, float limit) { return higher(x, all(limit)); }
+NEPHOS_INLINE Floats at_most(Floats x, float limit) { return lower(x, all(limit)); }
 
 NEPHOS_INLINE Floats or_zero(Floats x) { return x == x ? x : Floats{}; }
 NEPHOS_INLINE Floats one_if_number(Floats x) { return x == x ? all(1) : Floats{}; }

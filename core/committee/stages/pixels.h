@@ -16,18 +16,19 @@ struct Surroundings {
 NEPHOS_INLINE Surroundings surroundings(const Cells& cells, Place at, int pixel) {
   const int x = pixel % kCellSide, y = pixel / kCellSide;
   const auto share = [](int i) { return float((2 * i + 1 + kCellSide) % (2 * kCellSide)) / (2 * kCellSide); };
-  const float right = share(x), lower = share(y);
+  const float right = share(x), below = share(y);
   return {cells.at(at.x - (2 * x < kCellSide), at.y - (2 * y < kCellSide)),
           cells.pitch(),
           cells.row_pitch(),
-          {(1 - right) * (1 - lower), right * (1 - lower), (1 - right) * lower, right * lower}};
+          {(1 - right) * (1 - below), right * (1 - below), (1 - right) * below, right * below}};
 }
 
 struct Voting {
   NetworkView network;  // of pixels; without classes if there is none
   Cells components, votes;
   Cells scratch;  // a plane for each class
-  Cells novelty;  // a plane for each pixel of a cell; without planes if it is not wanted
+  // These have a plane for each pixel of a cell. The last two have none if probabilities are not wanted.
+  Cells decided, novelty, lost;
 
   NEPHOS_INLINE int component_count() const { return components.planes / kCellPixels; }
   NEPHOS_INLINE Column pixel(Place at, int number) const {
@@ -35,28 +36,36 @@ struct Voting {
   }
 };
 
+NEPHOS_INLINE Floats unless_decided(Floats probability, int c, Floats decided) {
+  return decided < 0.F ? probability : decided == float(c) ? all(1) : Floats{};
+}
+
 // Leaves the committee's probabilities in the scratch planes.
 NEPHOS_INLINE void vote(const Voting& voting, Place at, int pixel) {
   const int classes = voting.scratch.planes;
   const bool has_network = voting.network.classes > 0;
   const Column out = column(voting.scratch, at);
   const Surroundings votes = surroundings(voting.votes, at, pixel);
-  const Floats own_novelty = has_network ? evaluate(voting.network, voting.pixel(at, pixel), out) : Floats{};
+  const Evaluation found =
+      has_network ? evaluate(voting.network, voting.pixel(at, pixel), out) : Evaluation{};
+  const Floats decided = decided_class(voting.network, out, found.lead);
+  column(voting.decided, at).set(pixel, decided);
   Floats total{};
   for (int c = 0; c < classes; ++c) {
     const Floats own = has_network ? binary_exp(voting.network.weight * binary_log(out[c])) : all(1);
     out.set(c, own * votes[c]), total += out[c];
   }
   const Floats unit = 1.F / at_least(total, 1e-30F);
-  for (int c = 0; c < classes; ++c) out.set(c, out[c] * unit);
+  for (int c = 0; c < classes; ++c) out.set(c, unless_decided(out[c] * unit, c, decided));
   if (voting.novelty.planes == 0) return;
   const Floats novelty = votes[classes] / at_least(votes[classes + 1], 1e-9F);
-  column(voting.novelty, at).set(pixel, novelty > own_novelty ? novelty : own_novelty);
+  column(voting.novelty, at).set(pixel, higher(novelty, found.novelty));
 }
 
 NEPHOS_INLINE void sum_for_fits(Place at, Voting voting, Cells out) {
   const Column sums = column(out, at);
   sums.prefetch_next(out.planes);
+  column(voting.decided, at).prefetch_next(kCellPixels);
   column(voting.novelty, at).prefetch_next(voting.novelty.planes);
   for (int plane = 0; plane < out.planes; ++plane) sums.set(plane, Floats{});
   for (int pixel = 0; pixel < kCellPixels; ++pixel) {
@@ -89,19 +98,18 @@ NEPHOS_INLINE void write_pixels(const Results& results, Place at, int pixel, Flo
   for (int i = x < piece.x; i < end; ++i) plane[first + i * kCellSide] = convert(lanes[i]);
 }
 
-// Turns scores into the probabilities that are reported. They fall to even shares on novel ground.
-NEPHOS_INLINE void calibrate(const Results& results, Column scores, int classes, Floats novelty) {
+// Turns scores into the probabilities that are reported. All but `trust` of them is shared evenly.
+NEPHOS_INLINE void calibrate(const Results& results, Column scores, int classes, Floats trust) {
   Floats total{}, highest{}, sharpened{};
   for (int c = 0; c < classes; ++c) {
     scores.set(c, at_least(scores[c], 0));
-    total += scores[c], highest = scores[c] > highest ? scores[c] : highest;
+    total += scores[c], highest = higher(scores[c], highest);
   }
   const Floats floor = at_least(total, 1e-20F) * kProbabilityFloor, unit = 1.F / (highest + floor);
   for (int c = 0; c < classes; ++c) {
     scores.set(c, binary_exp(results.sharpness * binary_log((scores[c] + floor) * unit)));
     sharpened += scores[c];
   }
-  const Floats trust = 1.F / at_least(novelty * novelty, 1);
   const Floats gain = trust / sharpened, even = (1.F - trust) / float(classes);
   for (int c = 0; c < classes; ++c) scores.set(c, scores[c] * gain + even);
 }
@@ -110,7 +118,8 @@ NEPHOS_INLINE void calibrate(const Results& results, Column scores, int classes,
 NEPHOS_INLINE void write_results(Place at, Voting voting, Cells fits, Results results) {
   const int classes = voting.scratch.planes;
   const Column scores = column(voting.scratch, at);
-  column(voting.novelty, at).prefetch_next(voting.novelty.planes);
+  for (const Cells& own : {voting.decided, voting.novelty, voting.lost})
+    column(own, at).prefetch_next(own.planes);
   if (fits.planes > 0) column(fits, at.x, at.y + 1).prefetch_next(fits.planes);
   const auto as_it_is = [](float value) { return value; };
   for (int pixel = 0; pixel < kCellPixels; ++pixel) {
@@ -118,19 +127,21 @@ NEPHOS_INLINE void write_results(Place at, Voting voting, Cells fits, Results re
     voting.pixel(at, pixel).prefetch_next(lesser(kGuides, voting.component_count()));
     if (fits.planes == 0) vote(voting, at, pixel);
     const Surroundings fit = surroundings(fits.planes == 0 ? voting.votes : fits, at, pixel);
+    const Floats decided = column(voting.decided, at)[pixel];
     Floats winner{}, highest = all(-INFINITY);
     for (int c = 0; c < classes; ++c) {
       Floats score = fits.planes == 0 ? scores[c] : fit[c * kFitPlanes + kGuides];
       for (int k = 0; k < lesser(kGuides, voting.component_count()) && fits.planes > 0; ++k)
         score += fit[c * kFitPlanes + k] * guide.terms[k];
-      scores.set(c, score);
+      scores.set(c, score = unless_decided(score, c, decided));
       winner = score > highest ? all(float(c)) : winner;
-      highest = score > highest ? score : highest;
+      highest = higher(score, highest);
     }
     const Floats valid = guide.terms[kGuides];
     if (voting.novelty.planes > 0) {
       const Floats novelty = column(voting.novelty, at)[pixel];
-      calibrate(results, scores, classes, novelty);
+      calibrate(results, scores, classes,
+                at_least(1.F - column(voting.lost, at)[pixel], 0) / at_least(novelty * novelty, 1));
       Floats confidence{};
       for (int c = 0; c < classes; ++c) {
         confidence = winner == float(c) ? scores[c] : confidence;

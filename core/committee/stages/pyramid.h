@@ -28,16 +28,22 @@ class Tables {
 
   NetworkView network(const Member& member) {
     const int dimensions = member.dimensions, group_size = (dimensions + 1) * kTogether;
-    const auto gain = float(std::sqrt(kKernelScale / 32.0) / member.bandwidth);
-    std::vector<int> class_start{0};
-    std::vector<float> patterns;  // those that fill a group have no weight
+    float narrowest = INFINITY;
+    for (const Member::Class& each : member.classes)
+      narrowest = each.weights.empty() ? narrowest : lesser(narrowest, each.bandwidth);
+    std::vector<ClassView> classes;
+    std::vector<float> patterns;
     for (const Member::Class& each : member.classes) {
-      const int first = class_start.back(), count = int(each.weights.size());
-      patterns.resize(size_t(class_start.emplace_back(first + divide_up(count, kTogether))) * group_size);
-      for (int i = 0; i < count; ++i) {
+      const int first = int(patterns.size() / group_size), count = int(each.weights.size()),
+                end = first + divide_up(count, kTogether);
+      classes.push_back({first, end, kKernelScale / 32 / (each.bandwidth * each.bandwidth), each.decisive});
+      patterns.resize(size_t(end) * group_size);
+      float height = 1;  // a wider kernel is lower
+      for (int d = 0; d < dimensions; ++d) height *= narrowest / each.bandwidth;
+      for (int i = 0; i < (end - first) * kTogether; ++i) {  // weightless copies fill the last group
         float* to = &patterns[(first + i / kTogether) * group_size + i % kTogether];
-        for (int d = 0; d < dimensions; ++d) to[d * kTogether] = each.patterns[i * dimensions + d] * gain;
-        to[dimensions * kTogether] = each.weights[i];
+        for (int d = 0; d < dimensions; ++d) to[d * kTogether] = each.patterns[i % count * dimensions + d];
+        to[dimensions * kTogether] = i < count ? each.weights[i] * height : 0;
       }
     }
     return {int(member.centre.size()),
@@ -46,9 +52,8 @@ class Tables {
             int(member.axes.size() / member.centre.size()),
             keep(member.centre),
             keep(member.axes),
-            keep(class_start),
+            keep(classes),
             keep(patterns),
-            gain,
             member.weight,
             member.familiar ? 1 / *member.familiar : 0};
   }
@@ -112,16 +117,15 @@ class Pyramid {
     view_.rect = block.rect;
   }
 
-  // The cells of a level between whose centres those of `cells`, at the finest level, all lie.
-  static Rect around(const Rect& cells, int level) {
-    return level <= kCellLevel ? cells : grown(covering(cells, level - kCellLevel), 1);
-  }
+  // The cells of a level that surround some of the finest.
+  static Rect around(const Rect& cells, int level) { return grown(covering(cells, level - kCellLevel), 1); }
 
   // Prepares for features around some of the finest cells.
-  void build(const Rect& cells) {
+  void build(const Rect& cells, bool with_lost = false) {
     const Rect inner = extent(cells), finest = grown(inner, 1);  // pairs reach into the next cell
     components = cells_in(component_memory_, finest, kCellPixels * moments_.components);
-    device_.run<find_components>(finest, kCellSide, view_, components);
+    device_.run<find_components>(finest, kCellSide, view_, components,
+                                 lost = cells_in(lost_memory_, finest, with_lost ? kCellPixels : 0));
     for (int level = kCellLevel; level <= top_; ++level) {
       const Cells own = levels[level] =
           cells_in(level_memory_[level], level == kCellLevel ? finest : covering(inner, level - kCellLevel),
@@ -163,7 +167,7 @@ class Pyramid {
            (kCellPixels * moments_.components + moments_.count(kCellLevel) * 4 / 3 + passing);
   }
 
-  Cells components, levels[kMaxLevel + 1];
+  Cells components, lost, levels[kMaxLevel + 1];
 
  private:
   template <class T>
@@ -179,7 +183,7 @@ class Pyramid {
     int margin = 0;
     for (const Scale& scale : scales_) {
       if (scale.level == 0) continue;
-      const int more = scale.radii.back() + scale.blur + (scale.level > kCellLevel);
+      const int more = scale.radii.back() + scale.blur + 1;
       margin = greater(margin, divide_up(more, 1 << (top_ - scale.level)));
     }
     const int shift = top_ - kCellLevel;
@@ -196,6 +200,6 @@ class Pyramid {
   std::vector<ScaledBand> bands_;
   SpectrumView view_{};
   std::vector<Memory> band_memory_;
-  Memory list_memory_, component_memory_, level_memory_[kMaxLevel + 1], row_memory_, window_memory_,
-      feature_memory_;
+  Memory list_memory_, component_memory_, lost_memory_, level_memory_[kMaxLevel + 1], row_memory_,
+      window_memory_, feature_memory_;
 };

@@ -15,13 +15,30 @@ void set_novelty_limits(const CrossValidation& held, Committee& committee) {
     const Table& posteriors = held.posteriors[m];
     std::vector<float> distances;
     for (int i = 0; i < posteriors.rows(); ++i) {
-      if (held.testable[m][i]) distances.push_back(posteriors(i, posteriors.columns() - 1));
+      if (held.testable[m][i]) distances.push_back(posteriors(i, posteriors.columns() - 2));
     }
     std::ranges::sort(distances, std::greater());
     // However little could be held out: four standard deviations above the mean of chi-squared.
     const auto features = float(member.scale.features());
     member.familiar = greater(features + 4 * std::sqrt(2 * features),
                               distances.empty() ? 0 : distances[distances.size() / 100]);
+  }
+}
+
+void set_decisive_leads(const CrossValidation& held, const Table& features, Member& pixels) {
+  constexpr float kLeast = 25, kMargin = 2;
+  std::vector<int> rows;
+  for (const FitRow& row : held.rows) rows.push_back(row.row);
+  const Table fitted = cpu::posteriors_of(pixels, features.subset(rows));
+  for (int c = 0; c < int(pixels.classes.size()); ++c) {
+    std::vector<float> false_leads;
+    for (int i = 0; i < fitted.rows(); ++i) {
+      const Table& found = held.testable[0][i] ? held.posteriors[0] : fitted;
+      if (held.rows[i].index != c)
+        false_leads.push_back(found(i, c) > 0.5F ? found(i, found.columns() - 1) : 0);
+    }
+    std::ranges::sort(false_leads, std::greater());
+    pixels.classes[c].decisive = greater(kLeast, kMargin * false_leads.at(false_leads.size() / 1000));
   }
 }
 

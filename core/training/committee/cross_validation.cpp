@@ -27,7 +27,18 @@ std::vector<char> clear_of(int fold, const std::vector<int>& fold_of, const std:
     for (int i = 0; i < 9; ++i) near.insert({image, code, x + i % 3 - 1, y + i / 3 - 1});
   }
   std::vector<char> clear;
-  for (const Sample& sample : samples) clear.push_back(char(!near.contains(square_of(sample))));
+  std::map<int, std::set<int>> others, left;  // each class's groups outside the fold
+  for (size_t i = 0; i < samples.size(); ++i) {
+    if (fold_of[i] != fold) others[samples[i].code].insert(samples[i].group);
+    if (clear.emplace_back(!near.contains(square_of(samples[i]))))
+      left[samples[i].code].insert(samples[i].group);
+  }
+  // Where labels are that dense, the map too has one close to every pixel.
+  constexpr size_t kMany = 10;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const size_t count = others[samples[i].code].size();
+    if (count >= kMany && 2 * left[samples[i].code].size() < count) clear[i] = char(fold_of[i] != fold);
+  }
   return clear;
 }
 
@@ -53,7 +64,7 @@ int closeness(const Scale& scale) { return scale.level < kMaxLevel ? 10 : scale.
 CrossValidation::CrossValidation(const std::vector<Sample>& samples, const Examples& examples,
                                  const std::vector<Member>& members, const FitOptions& options, uint64_t seed)
     : rows(some_of(examples.rows, options.classes)), sample_count(int(samples.size())) {
-  posteriors.assign(members.size(), Table(int(rows.size()), options.classes + 1));
+  posteriors.assign(members.size(), Table(int(rows.size()), options.classes + 2));
   testable.assign(members.size(), std::vector<char>(rows.size()));
   const std::vector<int> fold_of = assign_folds(samples, seed);
   parallel_for(members.size() * kFolds, [&](size_t task) {

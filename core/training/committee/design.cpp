@@ -13,12 +13,11 @@ using enum CellStatistic::Kind;
 
 struct Plan {
   int level, radius;
-  float weight, bandwidth;
+  float weight;
   bool measures_novelty = false;  // a wider window would spread it far around what is novel
 };
 
-constexpr Plan kNarrow[] = {
-    {0, 0, 0.8F, 0.15F, true}, {2, 0, 0.6F, 0.3F, true}, {3, 2, 0.5F, 0.35F}, {4, 2, 0.4F, 0.6F}};
+constexpr Plan kNarrow[] = {{0, 0, 0.8F, true}, {2, 0, 0.6F, true}, {3, 2, 0.5F}, {4, 2, 0.4F}};
 constexpr int kWidestRadius = 7;  // in cells: 480 pixels across
 
 // The most that a window of a level's cells can have within a radius in pixels; negative if no cell fits.
@@ -31,7 +30,7 @@ Member member_of(const Plan& plan, std::vector<int> radii, int components, Wante
   for (const CellStatistic statistic : cell_statistics(components, plan.level)) {
     if (is_wanted(statistic.kind)) member.scale.statistics.push_back(statistic);
   }
-  member.weight = plan.weight, member.bandwidth = plan.bandwidth;
+  member.weight = plan.weight;
   if (plan.measures_novelty) member.familiar = 1;  // which leaves the distances as they are, until it is set
   return member;
 }
@@ -47,7 +46,7 @@ Member narrow_member(const Plan& plan, int components) {
 // Few wide windows are independent. So it has few features, and none that mostly tell one scene from another,
 // as directions and faint tints do.
 Member wide_member(int radius, float weight, const Spectrum& spectrum) {
-  return member_of({kMaxLevel, radius, weight, 0.7F, true}, {radius}, major_components(spectrum),
+  return member_of({kMaxLevel, radius, weight, true}, {radius}, major_components(spectrum),
                    [](CellStatistic::Kind kind) { return kind != kDifference && kind != kAnisotropy; });
 }
 

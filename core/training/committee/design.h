@@ -10,7 +10,7 @@
 
 namespace nephos {
 
-// Members with a scale, a weight and a bandwidth, and as yet no patterns.
+// Members with a scale and a weight, and as yet no patterns.
 struct Design {
   std::vector<Member> narrow;  // the pixel, and windows of up to 80 pixels
   std::vector<Member> wide;    // for patterns that only windows of hundreds of pixels hold; often none

@@ -85,35 +85,62 @@ void withhold_texture(const Member& member, Table& features) {
   }
 }
 
+// The mean probability of some samples' own class, once their features are changed.
+double own_probability(const Model& model, const std::vector<Sample>& samples,
+                       const std::vector<Table>& features,
+                       const std::function<void(const Member&, Table&)>& change) {
+  constexpr size_t kSamples = 500;
+  const Committee& committee = *model.committee();
+  const std::vector<int> rows = thinned(first_numbers(samples.size()), kSamples);
+  std::vector<Table> posteriors;
+  for (size_t m = 0; m < features.size(); ++m) {
+    Table changed = features[m].subset(rows);
+    if (change) change(committee.members[m], changed);
+    posteriors.push_back(cpu::posteriors_of(committee.members[m], changed));
+  }
+  double sum = 0;
+  for (int i = 0; i < int(rows.size()); ++i)
+    sum += vote(committee, posteriors, i)[model.index_of(samples[rows[i]].code).value()];
+  return sum / double(rows.size());
+}
+
+// That probability without each band.
+std::vector<double> without_bands(const Model& model, const std::vector<Sample>& samples,
+                                  const std::vector<Table>& features) {
+  const Spectrum& spectrum = model.committee()->spectrum;
+  std::vector<double> found(spectrum.bands.size());
+  parallel_for(found.size(), [&](size_t b) {
+    found[b] = own_probability(model, samples, features, [&](const Member& member, Table& changed) {
+      withhold_band(spectrum, b, member, changed);
+    });
+  });
+  return found;
+}
+
 }  // namespace
+
+void set_reliance(Model& model, const std::vector<Sample>& samples, const std::vector<Table>& features) {
+  std::vector<BandScaling>& bands = model.committee()->spectrum.bands;
+  // One band cannot be missing, and one of very many hardly matters.
+  if (bands.size() == 1 || bands.size() > kMaxComponents) return;
+  const double whole = own_probability(model, samples, features, {}),
+               chance = 1 / double(model.classes.size());
+  const std::vector<double> without = without_bands(model, samples, features);
+  for (size_t b = 0; b < bands.size(); ++b)
+    bands[b].reliance = float(std::clamp((whole - without[b]) / greater(whole - chance, 0.01), 0.0, 1.0));
+}
 
 Findings examine(const Model& model, const std::vector<Sample>& samples, const std::vector<Table>& features,
                  const CrossValidation& held) {
-  constexpr size_t kSamples = 1000;
   const Committee& committee = *model.committee();
-  Findings findings{scales(committee, held), suspects(model, samples, held), {}, 0};
-
-  const std::vector<int> rows = thinned(first_numbers(samples.size()), kSamples);
-  const auto own_probability = [&](const std::function<void(const Member&, Table&)>& change) {
-    std::vector<Table> posteriors;
-    for (size_t m = 0; m < features.size(); ++m) {
-      Table changed = features[m].subset(rows);
-      change(committee.members[m], changed);
-      posteriors.push_back(cpu::posteriors_of(committee.members[m], changed));
-    }
-    double sum = 0;
-    for (int i = 0; i < int(rows.size()); ++i)
-      sum += vote(committee, posteriors, i)[model.index_of(samples[rows[i]].code).value()];
-    return sum / double(rows.size());
-  };
-  const double whole = own_probability([](const Member&, Table&) {});
-  findings.texture = whole - own_probability(withhold_texture);
-  const Spectrum& spectrum = committee.spectrum;
-  for (const BandScaling& band : spectrum.bands) findings.bands[band.band] = whole;
-  parallel_for(spectrum.bands.size(), [&](size_t b) {
-    findings.bands.at(spectrum.bands[b].band) -= own_probability(
-        [&](const Member& member, Table& changed) { withhold_band(spectrum, b, member, changed); });
-  });
+  const double whole = own_probability(model, samples, features, {});
+  Findings findings{scales(committee, held),
+                    suspects(model, samples, held),
+                    {},
+                    whole - own_probability(model, samples, features, withhold_texture)};
+  const std::vector<double> without = without_bands(model, samples, features);
+  for (size_t b = 0; b < without.size(); ++b)
+    findings.bands[committee.spectrum.bands[b].band] = whole - without[b];
   return findings;
 }
 

@@ -29,6 +29,15 @@ struct Scores {
     }
   }
 
+  // For components. A handful of samples cannot tell whether a faint one is signal, so it is not blown up to
+  // the size of the first.
+  void level_out() {
+    const float share = lesser(float(values.rows()) / float(values.cols()), 1.F);
+    const VectorXf levelled = deviations.cwiseMax(share * share * deviations.maxCoeff());
+    values = deviations.cwiseQuotient(levelled).asDiagonal() * values;
+    deviations = levelled;
+  }
+
   MatrixXf values;
   VectorXf means, deviations;
 };
@@ -73,11 +82,39 @@ MatrixXf discriminants(const MatrixXf& scores, const std::vector<FitRow>& rows, 
       .cast<float>();
 }
 
+// In standard deviations of a class, before the kernel widens by what condensing loses. Neighbouring samples
+// of a wide window are nearly the same, so it needs more.
+double least_bandwidth(const Scale& scale) {
+  return std::array{0.15, 0.15, 0.3, 0.35, 0.6, 0.7}[scale.level];
+}
+
+// That of a class's kernel, if it had its own.
+double kernel_variance(const Scale& scale, const MatrixXf& points, double lost_variance) {
+  const double variance = (points.colwise() - points.rowwise().mean()).squaredNorm() / double(points.size());
+  return least_bandwidth(scale) * least_bandwidth(scale) * variance + lost_variance;
+}
+
+// With one bandwidth for all, a broad class would blur the difference between two tight ones. But a few
+// samples say little of a class's spread, and it then keeps close to the pooled one.
+double bandwidth(double own_variance, double pooled_variance, size_t samples) {
+  constexpr double kEnough = 200;
+  return std::sqrt(pooled_variance *
+                   std::pow(own_variance / pooled_variance + 1e-5, lesser(double(samples) / kEnough, 1.0)));
+}
+
+// Keeps the kernels' heights within 2^18 of each other, for which float32 has room.
+void limit_bandwidths(Member& member) {
+  const float widest = std::ranges::max_element(member.classes, {}, &Member::Class::bandwidth)->bandwidth;
+  for (Member::Class& each : member.classes)
+    each.bandwidth = greater(each.bandwidth, widest * std::exp2(-18.F / float(member.dimensions)));
+}
+
 }  // namespace
 
 Member fit_member(Member member, const Table& features, const std::vector<FitRow>& rows,
                   const FitOptions& options) {
-  const Scores scores(features, rows);
+  Scores scores(features, rows);
+  if (member.scale.level == 0) scores.level_out();
   Groups classes;
   for (Index i = 0; i < std::ssize(rows); ++i) classes[rows[i].index].push_back(i);
   // As many as there can be differences between the classes, and one more for their shapes.
@@ -89,17 +126,22 @@ Member fit_member(Member member, const Table& features, const std::vector<FitRow
   member.axes.assign(unscaled.data(), unscaled.data() + unscaled.size());
 
   const MatrixXf coordinates = axes.leftCols(member.dimensions).transpose() * scores.values;
-  double lost = 0;
-  member.classes.resize(options.classes);
+  member.classes.assign(options.classes, {{}, {}, 0});
+  std::map<int, double> variances;
+  double pooled = least_bandwidth(member.scale) * least_bandwidth(member.scale);
   for (const auto& [index, own] : classes) {
     const MatrixXf points = coordinates(Eigen::all, own);
     Condensed condensed =
         condense({points.data(), size_t(points.size())}, member.dimensions, options.patterns);
     member.classes[index] = std::move(condensed.patterns);
-    lost += condensed.variance / double(classes.size());
+    variances[index] = kernel_variance(member.scale, points, condensed.variance);
+    pooled += condensed.variance / double(classes.size());
   }
-  // The kernel widens by what condensing lost.
-  member.bandwidth = float(options.sigma.value_or(std::sqrt(member.bandwidth * member.bandwidth + lost)));
+  const bool is_wide = member.scale.level == kMaxLevel;  // few of its samples are independent
+  for (const auto& [index, own] : classes)
+    member.classes[index].bandwidth =
+        float(options.sigma.value_or(bandwidth(variances[index], pooled, is_wide ? 0 : own.size())));
+  limit_bandwidths(member);
   return member;
 }
 

@@ -20,8 +20,8 @@ struct FitOptions {
   std::optional<double> sigma;  // in place of the bandwidth that would be derived
 };
 
-// Fills in the axes, the bandwidth and the patterns of a designed member, with all the axes if it has a limit
-// of novelty. A class without a row gets no pattern.
+// Fills in the axes, the bandwidths and the patterns of a designed member, with all the axes if it has a
+// limit of novelty. A class without a row gets no pattern.
 Member fit_member(Member member, const Table& features, const std::vector<FitRow>& rows,
                   const FitOptions& options);
 

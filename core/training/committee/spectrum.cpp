@@ -35,8 +35,10 @@ BandScaling fit_band(int band, std::vector<double> values) {
   scaling.centre = at(0.5);
   // The middle half stays nearly linear. Where it is flat, the rare values are the signal.
   for (const double spread : {at(1) - at(0), at(0.98) - at(0.02), 3 * (at(0.75) - at(0.25))}) {
-    if (spread > 1e-300 && spread < 1e300) scaling.spread = spread;
+    if (spread > 0) scaling.spread = spread;
   }
+  if (std::abs(scaling.centre) > 1e38 || scaling.spread > 1e38 || scaling.spread < 1e-38)
+    fail("The values of band ", band, " are too large or too small for float32: scale them");
   for (double& value : values) value = compressed(scaling, value);
   const auto scaled = Eigen::ArrayXd::Map(values.data(), std::ssize(values));
   scaling.mean = float(scaled.mean());

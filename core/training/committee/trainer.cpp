@@ -22,10 +22,8 @@ double skill(std::vector<Member> members, size_t first, size_t end, const CrossV
              size_t classes) {
   for (size_t m = 0; m < members.size(); ++m) members[m].weight *= float(m >= first && m < end);
   const Assessment assessment = held.assess({{}, members, std::vector<float>(classes, 1)});
-  const double chance = 1 / double(classes);
-  return assessment.tested_classes() < int(classes)
-             ? 0
-             : (assessment.mean_recall().value() - chance) / (1 - chance);
+  const double chance = 1.0 / greater(assessment.tested_classes(), 2);
+  return assessment.tested_classes() < 2 ? 0 : (assessment.mean_recall().value() - chance) / (1 - chance);
 }
 
 // Shares the vote between the narrow and the wide members. Returns the numbers of those that keep a part.
@@ -53,7 +51,12 @@ std::vector<float> priors_from_map(Committee committee, const std::vector<Table>
     posteriors.push_back(cpu::posteriors_of(committee.members[m], features[m].subset(rows)));
   std::vector<float> priors = committee.priors =
       std::vector<float>(committee.members.front().classes.size(), 1);
-  for (int row = 0; row < int(rows.size()); ++row) ++priors[winner_of(vote(committee, posteriors, row))];
+  for (int row = 0; row < int(rows.size()); ++row) {
+    // Not quite the winner alone, or of two classes that look the same one would take all.
+    const std::vector<double> shares = sharpened(vote(committee, posteriors, row), 3);
+    std::ranges::transform(priors, shares, priors.begin(),
+                           [](float sum, double share) { return sum + float(share); });
+  }
   for (float& prior : priors) prior = std::sqrt(prior / float(rows.size() + priors.size()));
   return priors;
 }
@@ -92,6 +95,7 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   parallel_for(kept.size(), [&](size_t m) {
     committee.members[m] = fit_member(committee.members[m], features[m], examples.rows, fit);
   });
+  if (kept.front() == 0) set_decisive_leads(held, features.front(), committee.members.front());
   if (options.priors.empty())
     committee.priors = priors_from_map(committee, features, int(examples.rows.size()));
   for (size_t c = committee.priors.size(); c < classes; ++c)
@@ -101,6 +105,7 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   committee.smoothing = has_narrow ? kSmoothing : 0;
   if (!has_narrow) committee.spectrum.components.resize(major_components(committee.spectrum));
   calibrate(held, committee);
+  set_reliance(result.model, samples, features);
 
   result.assessment = held.assess(committee);
   const int apart = 2 * closeness(committee.members.back().scale);
