@@ -27,7 +27,7 @@ struct Voting {
   NetworkView network;  // of pixels; without classes if there is none
   Cells components, votes;
   Cells scratch;  // a plane for each class
-  // These have a plane for each pixel of a cell. The last two have none if probabilities are not wanted.
+  // These have a plane for each pixel of a cell. The last two have none where they are not needed.
   Cells decided, novelty, lost;
 
   NEPHOS_INLINE int component_count() const { return components.planes / kCellPixels; }
@@ -66,7 +66,7 @@ NEPHOS_INLINE void sum_for_fits(Place at, Voting voting, Cells out) {
   const Column sums = column(out, at);
   sums.prefetch_next(out.planes);
   column(voting.decided, at).prefetch_next(kCellPixels);
-  column(voting.novelty, at).prefetch_next(voting.novelty.planes);
+  if (voting.novelty.planes > 0) column(voting.novelty, at).prefetch_next(kCellPixels);
   for (int plane = 0; plane < out.planes; ++plane) sums.set(plane, Floats{});
   for (int pixel = 0; pixel < kCellPixels; ++pixel) {
     const Guide guide = guide_of(voting.pixel(at, pixel), voting.component_count());
@@ -118,8 +118,9 @@ NEPHOS_INLINE void calibrate(const Results& results, Column scores, int classes,
 NEPHOS_INLINE void write_results(Place at, Voting voting, Cells fits, Results results) {
   const int classes = voting.scratch.planes;
   const Column scores = column(voting.scratch, at);
-  for (const Cells& own : {voting.decided, voting.novelty, voting.lost})
-    column(own, at).prefetch_next(own.planes);
+  for (const Cells& own : {voting.decided, voting.novelty, voting.lost}) {
+    if (own.planes > 0) column(own, at).prefetch_next(own.planes);
+  }
   if (fits.planes > 0) column(fits, at.x, at.y + 1).prefetch_next(fits.planes);
   const auto as_it_is = [](float value) { return value; };
   for (int pixel = 0; pixel < kCellPixels; ++pixel) {
@@ -140,8 +141,8 @@ NEPHOS_INLINE void write_results(Place at, Voting voting, Cells fits, Results re
     const Floats valid = guide.terms[kGuides];
     if (voting.novelty.planes > 0) {
       const Floats novelty = column(voting.novelty, at)[pixel];
-      calibrate(results, scores, classes,
-                at_least(1.F - column(voting.lost, at)[pixel], 0) / at_least(novelty * novelty, 1));
+      const Floats lost = voting.lost.planes > 0 ? column(voting.lost, at)[pixel] : Floats{};
+      calibrate(results, scores, classes, at_least(1.F - lost, 0) / at_least(novelty * novelty, 1));
       Floats confidence{};
       for (int c = 0; c < classes; ++c) {
         confidence = winner == float(c) ? scores[c] : confidence;

@@ -110,6 +110,7 @@ class Pyramid {
   // `block` must outlive the calls of build().
   void load(const Block& block) {
     bands_.clear();
+    may_lose_ = false;
     for (const BandScaling& band : spectrum_.bands) {
       block.visit(band.band, [&](const auto& view) { add_band(band, view); });
     }
@@ -124,8 +125,9 @@ class Pyramid {
   void build(const Rect& cells, bool with_lost = false) {
     const Rect inner = extent(cells), finest = grown(inner, 1);  // pairs reach into the next cell
     components = cells_in(component_memory_, finest, kCellPixels * moments_.components);
-    device_.run<find_components>(finest, kCellSide, view_, components,
-                                 lost = cells_in(lost_memory_, finest, with_lost ? kCellPixels : 0));
+    device_.run<find_components>(
+        finest, kCellSide, view_, components,
+        lost = cells_in(lost_memory_, finest, with_lost && may_lose_ ? kCellPixels : 0));
     for (int level = kCellLevel; level <= top_; ++level) {
       const Cells own = levels[level] =
           cells_in(level_memory_[level], level == kCellLevel ? finest : covering(inner, level - kCellLevel),
@@ -176,6 +178,10 @@ class Pyramid {
     view.stored = device_.input(view.stored, view.rect.area(), memory[0]);
     if (view.mask) view.mask = device_.input(view.mask, view.rect.area(), memory[1]);
     bands_.push_back(scaled_band(band, view));
+    const bool is_complete = !view.mask && std::is_integral_v<T> &&
+                             std::isnan(view.calibration.file_nodata) &&
+                             std::isnan(view.calibration.user_nodata);
+    may_lose_ |= band.reliance > 0 && !is_complete;
   }
 
   // In the finest cells. The outermost cells of the top level are there only as neighbours.
@@ -196,6 +202,7 @@ class Pyramid {
   std::vector<Scale> scales_;
   Moments moments_;
   int top_ = kCellLevel;
+  bool may_lose_ = false;  // whether a pixel of the block can lack a band that matters
   std::vector<Statistics> statistics_;
   std::vector<ScaledBand> bands_;
   SpectrumView view_{};

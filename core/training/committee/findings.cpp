@@ -126,8 +126,11 @@ void set_reliance(Model& model, const std::vector<Sample>& samples, const std::v
   const double whole = own_probability(model, samples, features, {}),
                chance = 1 / double(model.classes.size());
   const std::vector<double> without = without_bands(model, samples, features);
-  for (size_t b = 0; b < bands.size(); ++b)
-    bands[b].reliance = float(std::clamp((whole - without[b]) / greater(whole - chance, 0.01), 0.0, 1.0));
+  constexpr double kNegligible = 0.02;
+  for (size_t b = 0; b < bands.size(); ++b) {
+    const double share = (whole - without[b]) / greater(whole - chance, 0.01);
+    bands[b].reliance = share < kNegligible ? 0 : float(lesser(share, 1.0));
+  }
 }
 
 Findings examine(const Model& model, const std::vector<Sample>& samples, const std::vector<Table>& features,
