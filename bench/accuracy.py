@@ -34,12 +34,18 @@ def forest_map(image: Path, labels: Path) -> NDArray[np.float32]:
         labels.with_name(name) for name in ("labels.gpkg", "forest.txt", "forest.tif", "smoothed.tif")
     )
     polygons.unlink(missing_ok=True)
+    # It refuses some of the images' CRSs.
+    size, placed = gdal.Info(str(image), format="json")["size"], labels.with_name("placed.tif")
+    run("gdal_translate", "-a_srs", "EPSG:3857", "-a_ullr", 0, size[1], size[0], 0, image, placed)
+    run("gdal_edit.py", "-a_srs", "EPSG:3857", "-a_ullr", 0, size[1], size[0], 0, labels)
     run("gdal_polygonize.py", "-mask", labels, labels, polygons, "labels", "class")
     sampling: list[Word] = ["-sample.vfn", "class", "-sample.bm", 0, "-sample.vtr", 0, "-rand", 1]
     # Its default depth of 5 cannot hold sixteen classes.
     settings: list[Word] = ["-classifier", "rf", "-classifier.rf.max", 25, "-classifier.rf.ra", 0]
-    otb("TrainImagesClassifier", "-io.il", image, "-io.vd", polygons, "-io.out", forest, *sampling, *settings)
-    otb("ImageClassifier", "-in", image, "-model", forest, "-out", out)
+    otb(
+        "TrainImagesClassifier", "-io.il", placed, "-io.vd", polygons, "-io.out", forest, *sampling, *settings
+    )
+    otb("ImageClassifier", "-in", placed, "-model", forest, "-out", out)
     otb("ClassificationMapRegularization", "-io.in", out, "-io.out", smoothed, "-ip.radius", 3)
     return read(smoothed)
 

@@ -11,7 +11,7 @@ namespace nephos {
 
 struct Survey {
   // `probes` count their images from 0.
-  Survey(const Scenes& scenes, const BandsRead& bands, const std::vector<ImagePixel>& probes);
+  Survey(const Scenes& scenes, const BandsRead& read, const std::vector<ImagePixel>& probes);
 
   // Warns of the labels that were left out, and refuses a set without any.
   void report(const Scenes& scenes, const Log& log) const;

@@ -52,7 +52,8 @@ NEPHOS_INLINE void read_values(const ScaledBand& band, const Rect& rect, int x, 
   const float origin = band.origin, gain = band.gain, rest = band.rest;
   const auto value_of = [=](Wide stored) {
     const float value = float(stored - origin) * gain + rest;
-    return (stored != first) & (stored != second) & (stored - stored == 0) ? value : NAN;
+    const bool valid = (stored != first) & (stored != second) & (stored - stored == 0);
+    return valid ? value : NAN;
   };
   const T* stored = static_cast<const T*>(band.stored);
   const ptrdiff_t start = rect.index(x, y);

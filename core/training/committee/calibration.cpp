@@ -56,9 +56,12 @@ void calibrate(const CrossValidation& held, Committee& committee) {
              double(rows.size());
     return sum - kPenalty * log_sharpness * log_sharpness;
   };
-  double best = 0;
-  for (double step = 0.5; step > 0.02; step /= 2)
-    best = std::ranges::max({best, best - step, best + step}, {}, worth);
+  double best = 0, highest = worth(best);
+  for (int steps = 2; steps <= 32; steps *= 2) {
+    for (const double other : {best - 1.0 / steps, best + 1.0 / steps}) {
+      if (const double own = worth(other); own > highest) best = other, highest = own;
+    }
+  }
   committee.sharpness = float(std::exp(best));
   // Smoothing mends a pixel's label but blends in its neighbours' errors, and the more so the more classes
   // those can take. The factor is measured on the suite of docs/performance.md.
