@@ -69,7 +69,8 @@ constexpr float kRounder = 0x1.8p23F;
 
 // For normal positive numbers, within 2e-7 and a rounding: the series of artanh on [√½, √2).
 NEPHOS_INLINE Floats binary_log(Floats x) {
-  const Ints bits = same_bits<Ints>(x), exponent = (bits - 0x3f3504f3) >> 23;
+  // Lanes beyond a row's end can hold anything, and a sign would make the integers overflow.
+  const Ints bits = same_bits<Ints>(absolute(x)), exponent = (bits - 0x3f3504f3) >> 23;
   const auto mantissa = same_bits<Floats>(bits - exponent * (1 << 23));
   const Floats s = (mantissa - 1.F) / (mantissa + 1.F), t = s * s;
   return (same_bits<Floats>(exponent + 0x4b400000) - kRounder) +
