@@ -114,8 +114,8 @@ std::vector<std::string> name_classes(const TrainingJob& job, const TrainingData
                                       const std::map<int, std::string>& names, Model& model) {
   std::vector<std::string> dropped;
   for (const auto& [code, name] : names) {
-    const auto found = std::ranges::find(model.classes, code, &MapClass::code);
-    found == model.classes.end() ? dropped.push_back(name) : void(found->name = name);
+    const std::optional<int> found = model.index_of(code);
+    found ? void(model.classes[*found].name = name) : dropped.push_back(name);
   }
   respell_keys(legend, model.classes);
   apply_legend(job.legend.empty() ? cloud_legend_for(model.classes) : legend, model.classes,
@@ -161,7 +161,7 @@ void assess_separately(const TrainingJob& job, const TrainingData& data, Trainin
   size_t known = 0;
   for (const auto& [code, pixels] : data.validation_survey.value().pixels) {
     const auto& names = data.validation_labels.names;
-    const bool trained = std::ranges::count(training.model.classes, code, &MapClass::code) > 0;
+    const bool trained = training.model.index_of(code).has_value();
     known += trained;
     if (!trained)
       log.warning(text("Class '", names.contains(code) ? names.at(code) : text(code),

@@ -95,13 +95,13 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   parallel_for(kept.size(), [&](size_t m) {
     committee.members[m] = fit_member(committee.members[m], features[m], examples.rows, fit);
   });
-  if (kept.front() == 0) set_decisive_leads(held, features.front(), committee.members.front());
+  const bool has_narrow = kept.front() == 0;
+  if (has_narrow) set_decisive_leads(held, features.front(), committee.members.front());
   if (options.priors.empty())
     committee.priors = priors_from_map(committee, features, int(examples.rows.size()));
   for (size_t c = committee.priors.size(); c < classes; ++c)
     committee.priors.push_back(float(options.priors.at(examples.codes[c])));
   // Wide windows alone give a smooth map, whose borders no edge in the image marks.
-  const bool has_narrow = kept.front() == 0;
   committee.smoothing = has_narrow ? kSmoothing : 0;
   if (!has_narrow) committee.spectrum.components.resize(major_components(committee.spectrum));
   calibrate(held, committee);
