@@ -3,26 +3,45 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/pnn/ordering.h"
-
 namespace nephos::gpu {
+namespace {
+
+// Appends groups of at most 32 similar patterns: the leaves of a k-d tree.
+void cut_into_groups(const Network& network, std::span<uint32_t> patterns,
+                     std::vector<std::span<uint32_t>>& groups) {
+  if (patterns.size() <= kWarp) return groups.push_back(patterns);
+  const auto along = [&](int d) {
+    return [&network, d](uint32_t pattern) {
+      return double(network.points[size_t(pattern) * network.dimensions + d]);
+    };
+  };
+  std::vector<double> scatters;
+  for (int d = 0; d < network.dimensions; ++d) {
+    double sum = 0, squares = 0;
+    for (const uint32_t pattern : patterns)
+      sum += along(d)(pattern), squares += along(d)(pattern) * along(d)(pattern);
+    scatters.push_back(squares - sum * sum / double(patterns.size()));
+  }
+  const size_t half = divide_up<size_t>(patterns.size(), kWarp) / 2 * kWarp;
+  std::ranges::nth_element(patterns, patterns.begin() + half, {},
+                           along(int(std::ranges::max_element(scatters) - scatters.begin())));
+  cut_into_groups(network, patterns.first(half), groups);
+  cut_into_groups(network, patterns.subspan(half), groups);
+}
+
+}  // namespace
 
 DeviceNetwork::DeviceNetwork(const Network& network, const Stream& stream) {
-  const size_t dimensions = network.dimensions, count = network.patterns;
-  std::vector<float> planes(network.points.size());
-  for (size_t at = 0; at < planes.size(); ++at)
-    planes[at % dimensions * count + at / dimensions] = network.points[at];
-  std::vector<uint32_t> order(count);
+  const size_t dimensions = network.dimensions;
+  std::vector<uint32_t> order(network.patterns);
   std::iota(order.begin(), order.end(), 0);
-  const std::vector<double> equal_gain(dimensions, 1);
-  Ordering ordering(Planes::packed(planes.data(), int(count), 1), equal_gain, kWarp);
 
   std::vector<std::span<uint32_t>> groups;
   std::vector<int> first_group{0}, group_class;
   for (int c = 0; c < network.classes; ++c) {
     const std::span members(order.begin() + network.class_start[c],
                             order.begin() + network.class_start[c + 1]);
-    for (const auto group : ordering.cut(members, kWarp)) groups.push_back(group);
+    cut_into_groups(network, members, groups);
     first_group.push_back(int(groups.size()));
     group_class.resize(groups.size(), c);
   }
@@ -34,7 +53,7 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Stream& stream) {
     for (size_t d = 0; d < padded; ++d) {
       float2& box = boxes[d * groups.size() + g];
       for (size_t lane = 0; lane < groups[g].size(); ++lane) {
-        const float value = d < dimensions ? planes[d * count + groups[g][lane]] : 0;
+        const float value = d < dimensions ? network.points[groups[g][lane] * dimensions + d] : 0;
         points[((g * padded + d) / 4 * kWarp + lane) * 4 + d % 4] = value;
         box = {lesser(box.x, value), greater(box.y, value)};
       }

@@ -51,12 +51,14 @@ NEPHOS_INLINE float distance_error(Shape shape, float length, float arm, float d
          (2.1F * (d + 1) * (2 * length + d) + float(shape.dimensions + 8) * magnitude * magnitude);
 }
 
-// How far, in bits, rounding can move the density of any class that matters, or a bound on it. `nearest` is
-// at least the squared distance to some pattern; those beyond `reach` add under 2^−20 of its kernel between
-// them. Kernels are within `kernel_error`, relative, and are added in runs of 32 to 256.
+constexpr int kLongestRun = 256;  // of kernels that are added up before they join a density
+
+// How far, in bits, rounding can move the density of any class that matters, or a bound on it. Some class has
+// a score of at least −nearest, and the patterns beyond `reach` add under 2^−20 of that between them. Kernels
+// are within `kernel_error`, relative, and are added in runs of 32 or more.
 NEPHOS_INLINE float density_error(Shape shape, float length, float arm, float nearest, float kernel_error) {
   const float reach = sqrtf(greater(nearest, 0.F) + shape.log2_patterns + 22);
-  const int additions = lesser(shape.largest_class, 256) + shape.largest_class / 32 + 64;
+  const int additions = lesser(shape.largest_class, kLongestRun) + shape.largest_class / 32 + 64;
   const float summation = kRoundoff * float(additions);
   return distance_error(shape, length, arm, reach) + 1.45F * (kernel_error + summation);
 }
@@ -75,6 +77,14 @@ struct Tally {
   float unit;     // a density of 1 has the score −unit
   float error;    // density_error()
 };
+
+// In the unit that brings the total to between 1 and 2, as decide_from_shares() prefers.
+inline Tally normalised(Tally t) {
+  const int exponent = std::ilogb(t.total);
+  const float factor = std::ldexp(1.F, -exponent);
+  return {t.best * factor,    t.total * factor,         t.rival * factor,
+          t.dropped * factor, t.unit - float(exponent), t.error + kRoundoff * std::abs(t.unit)};
+}
 
 // Errors of e bits in opposite directions change a ratio by 4^e, which is at most 1 + 2e up to e = ½.
 NEPHOS_INLINE bool label_is_certain(Tally t) {

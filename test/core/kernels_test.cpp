@@ -17,11 +17,11 @@ void check_kernels() {
     for (int step = -16'000; step < 119'000; step += 7) {
       const float x = shift + float(step) / 1000;
       const double exact = std::exp2(double(shift) - x);
-      ASSERT_NEAR(hn::GetLane(add_kernel<Precision::kFast>(all(0), all(shift), all(x))) / exact, 1,
-                  kernel_error(Precision::kFast))
+      ASSERT_NEAR(hn::GetLane(add_kernels<Precision::kFast>(all(0), all(shift), std::array{all(x)})) / exact,
+                  1, kernel_error(Precision::kFast))
           << x;
-      ASSERT_NEAR(hn::GetLane(add_kernel<Precision::kFine>(all(0), all(shift), all(x))) / exact, 1,
-                  kernel_error(Precision::kFine))
+      ASSERT_NEAR(hn::GetLane(add_kernels<Precision::kFine>(all(0), all(shift), std::array{all(x)})) / exact,
+                  1, kernel_error(Precision::kFine))
           << x;
       ASSERT_GE(hn::GetLane(exp2_above(all(shift - x))), exact) << x;
     }

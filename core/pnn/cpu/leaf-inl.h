@@ -1,5 +1,5 @@
-// The classes compete for one leaf's pixels. Each is evaluated from its nearest patterns outwards, only until
-// the rest of them cannot change the result. Compiled once for each target.
+// The classes compete for one leaf's pixels. Only those that could win one are evaluated, and of those only
+// the near patterns; close contests and posteriors take more. Compiled once for each target.
 #if defined(NEPHOS_PNN_LEAF_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NEPHOS_PNN_LEAF_INL
 #undef NEPHOS_PNN_LEAF_INL
@@ -8,25 +8,22 @@
 #endif
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
+#include "core/pnn/cpu/densities-inl.h"
 #include "core/pnn/cpu/shortlist-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nephos::cpu::HWY_NAMESPACE {
 
-// In bits below the lowest winning score, as measured best on real scenes. They only trade one cost for
-// another, since whatever is left out is bounded.
-struct Margins {
-  float batch, group;           // of the shortlists
-  float unlisted;               // what a leaf accepts to be missing from its shortlist
-  std::array<float, 4> rounds;  // of evaluation; most pixels are decided after the first
+// How far beyond the lowest winning score to evaluate, so that the rest stays `goal` bits under that score.
+// It is learnt from leaf to leaf, and only trades one cost for another: whatever is left out is bounded.
+struct Margin {
+  float goal, bits = goal + 4;
 
-  static Margins of(bool posteriors, bounds::Shape shape) {
-    Margins margins = posteriors ? Margins{25, 20, 9, {16, 18, 21, 26}} : Margins{18, 12, 2, {6, 9, 12, 16}};
-    margins.batch += shape.crowding(), margins.group += shape.crowding();
-    for (float& round : margins.rounds) round += shape.crowding();
-    return margins;
-  }
+  float cut(float lowest) const { return bits - lowest; }
+  void learn(float rest, float lowest) { bits += std::clamp(rest - lowest + goal, -1.F, 1.F) / 16; }
 };
 
 class LeafEvaluator {
@@ -39,8 +36,8 @@ class LeafEvaluator {
   };
 
   struct Result {
-    Lanes winner;                                    // a class index
     Lanes best, total, rival, dropped, unit, error;  // as in a Tally, in the unit of Candidate::density
+    std::array<int32_t, kWidth> winners;             // indices of classes
     std::array<bounds::Verdict, kWidth> verdicts;
 
     HWY_INLINE bounds::Tally tally(size_t i) const {
@@ -48,211 +45,201 @@ class LeafEvaluator {
     }
   };
 
-  LeafEvaluator(const PatternTables& tables, bool posteriors, SearchScratch& scratch)
-      : tables_(tables),
-        network_(tables.network),
-        posteriors_(posteriors),
-        margins_(Margins::of(posteriors, network_.shape)),
-        scratch_(scratch) {}
+  LeafEvaluator(const PatternTables& tables, bounds::Demands demands, SearchScratch& scratch)
+      : densities_(tables, demands.posteriors, scratch.densities),
+        tables_(tables),
+        demands_(demands),
+        scratch_(scratch),
+        first_{demands.posteriors ? 7.F : 2.F},
+        second_{demands.posteriors ? 11.F : 5.5F} {}
 
-  void start(const Points& points, Precision precision) {
-    points_ = points;
-    precision_ = precision;
-    // The cheaper form, unless its rounding would leave many pixels in doubt.
-    const float length = std::sqrt(largest(points.squared_length())),
-                tolerated = posteriors_ ? 1.5e-3F : 5e-3F;
-    const bool cheap = precision == Precision::kFast &&
-                       bounds::distance_error(network_.shape, length, length, 6) < tolerated;
-    form_ = cheap ? Form::kExpanded : Form::kDifferences;
-    offset_ = cheap ? points.squared_length() : filled(0);
-    shift_ = filled(bounds::kLargestShift);
-    best_ = filled(0);
+  void evaluate_everything(const Table& leaf) {
+    densities_.start(leaf, 0);
+    left_out_ = {};
     candidates_.clear();
-    evaluated_classes_ = 0;
-  }
-
-  void evaluate_everything(const Shortlist& list) {
-    dropped_ = list.dropped;
-    for (const auto& segment : list.segments) {
-      candidates_.push_back({segment, Gaps::kFar, bounds::kNothing, nullptr});
-      evaluate(candidates_.back(), {&list.patterns[segment.first], &list.patterns[segment.end]});
+    for (const Shortlist::Segment& segment : tables_.every_pattern.segments) {
+      const int* const start = &tables_.network.class_start[segment.class_index];
+      const std::span patterns(scratch_.chosen.data(), start[1] - start[0]);
+      std::iota(patterns.begin(), patterns.end(), start[0]);
+      candidates_.push_back({segment, Shortlist::kFar, bounds::kNothing, densities_.new_class()});
+      densities_.add(*candidates_.back().density, patterns, false);
     }
   }
 
-  // Returns false, part way, if the list has dropped too much for these pixels.
-  bool evaluate_what_matters(const Shortlist& list, std::span<const float> box) {
-    const Gaps gaps(list, box, scratch_.gaps.data());
-    dropped_ = list.dropped;
-    for (const auto& segment : list.segments) {
-      const float nearest = gaps.smallest(segment), bias = network_.bias[segment.class_index];
-      const float count = bounds::log2_above(float(segment.end - segment.first));
-      candidates_.push_back({segment, nearest, count - nearest - bias, nullptr});
-    }
-    std::ranges::sort(candidates_, std::greater(), &Candidate::rest);
-
-    for (size_t round = 0; round < margins_.rounds.size(); ++round) {
-      // Together, the classes may leave out less than a thousandth of the density.
-      const float tolerated = !posteriors_ ? INFINITY
-                              : round == 0 ? 6e-4F / float(candidates_.size())
-                                           : 1e-4F;
-      bool extended = false;
-      for (Candidate& candidate : candidates_) {
-        if (evaluated_classes_ > 0 && !matters(candidate, tolerated)) continue;
-        if (round == 0) {
-          // Most classes were dismissed by their nearest pattern alone; the others are worth a closer bound.
-          candidate.rest = gaps.score_from(candidate.segment, candidate.done) -
-                           network_.bias[candidate.segment.class_index];
-          if (evaluated_classes_ > 0 && !matters(candidate, tolerated)) continue;
-        }
-        const float level = evaluated_classes_ > 0 ? lowest_best() : candidate.rest - 2;
-        extend(candidate, gaps,
-               margins_.rounds[round] - level - network_.bias[candidate.segment.class_index]);
-        extended = true;
-      }
-      if (dropped_ > lowest_best() - margins_.unlisted) return false;
-      if (!extended) break;
+  // Returns false, part way, if the list has left out too much for these pixels.
+  bool evaluate_what_matters(const Table& leaf, const Shortlist& list) {
+    const Gaps gaps(list, leaf, scratch_.gaps.data());
+    densities_.start(leaf, gaps.nearest());
+    left_out_ = list.left_out;
+    const float others = evaluate_possible_winners(gaps, list.segments);
+    const float lowest = demands_.posteriors ? densities_.lowest_score(densities_.total()) : lowest_best_;
+    if (list.wider &&
+        (left_out_.trimmed > lowest - (demands_.posteriors ? 11 : 4) || left_out_.absent > lowest - kSureGap))
+      return false;
+    if (demands_.posteriors) {
+      complete_posteriors(gaps, list, lowest);
+    } else {
+      left_out_.absent = greater(left_out_.absent, bounds::add_scores(others, left_out_.trimmed));
+      if (candidates_.size() > 1) complete_contests(gaps);
     }
     return true;
   }
 
   // Roughly the least, over the pixels, of the winner's score.
-  HWY_INLINE float lowest_best() const {
-    Lanes scores;
-#pragma omp simd
-    for (int i = 0; i < kWidth; ++i)
-      scores.at[i] = bounds::log2_above(best_.at[i]) - (shift_.at[i] + offset_.at[i]);
-    return smallest(scores);
-  }
-
-  const Margins& margins() const { return margins_; }
-  // Patterns, over all the leaves so far.
-  size_t evaluated() const { return evaluated_; }
+  float lowest_best() const { return lowest_best_; }
   std::span<const Candidate> candidates() const { return candidates_; }
 
   Result result() const {
     Result result;  // NOLINT(*-member-init): filled below
-    result.best = best_;
-    for (int v = 0; v < kVectors; ++v) {
-      const Vector best = load(best_, v), unlisted = density_bound(dropped_, v);
-      Vector winner = all(-1), strongest = all(0), total = all(0), rest = unlisted;
+    result.best = densities_.best(), result.total = densities_.total(), result.error = densities_.errors();
+    for (size_t i = 0; i < kWidth; i += kLanes) {
+      Vector winner = all(-1), strongest = all(0);
       for (const Candidate& candidate : candidates_) {
-        const Vector density = candidate.density ? load(*candidate.density, v) : all(0),
-                     more = density_bound(candidate.rest, v);
-        const auto wins = hn::And(density == best, winner < all(0));
+        const Mask wins =
+            hn::And(load(candidate.density->at + i) == load(result.best.at + i), winner < all(0));
         winner = hn::IfThenElse(wins, all(float(candidate.segment.class_index)), winner);
-        strongest = hn::Max(strongest, hn::IfThenZeroElse(wins, density + more));
-        total = total + density;
-        rest = rest + more;
+        strongest = hn::Max(strongest, hn::IfThenZeroElse(wins, most(candidate, i)));
       }
-      store(winner, result.winner, v);
-      store(total, result.total, v);
-      store(strongest + unlisted, result.rival, v);
-      store(rest, result.dropped, v);
+      const Vector trimmed = densities_.density_above(left_out_.trimmed, i);
+      hn::StoreU(hn::ConvertTo(IntTag(), winner), IntTag(), &result.winners[i]);
+      store(hn::Max(strongest + trimmed, densities_.density_above(left_out_.absent, i)), result.rival.at + i);
+      store(trimmed, result.dropped.at + i);
+      store(densities_.unit(i), result.unit.at + i);
     }
-
-    const float arm = form_ == Form::kExpanded ? 1 : 0, kernel = kernel_error(precision_);
-    const bounds::Shape shape = network_.shape;
-    const bounds::Demands demands = network_.demands(posteriors_);
-    const Lanes& squared_length = points_.squared_length();
+    const bounds::Demands demands = demands_;
 #pragma omp simd
-    for (int i = 0; i < kWidth; ++i) {
-      const float length = std::sqrt(squared_length.at[i]), unit = shift_.at[i] + offset_.at[i];
-      result.unit.at[i] = unit;
-      result.error.at[i] = bounds::density_error(shape, length, arm * length, unit + 1, kernel);
-      result.verdicts[i] = bounds::judge(result.tally(i), demands);
-    }
+    for (int i = 0; i < kWidth; ++i) result.verdicts[i] = bounds::judge(result.tally(i), demands);
     return result;
   }
 
-  static constexpr size_t kRun = 4096 / kWidth;  // patterns whose distances are held at once
+  // For labels: lists the classes that could be one pixel's winner, and bounds what is not in those segments.
+  LeftOut find_contenders(bounds::Tally tally, size_t pixel,
+                          std::vector<Shortlist::Segment>& segments) const {
+    LeftOut left_out = left_out_;
+    segments.clear();
+    for (const Candidate& candidate : candidates_) {
+      const float density =
+          candidate.density->at[pixel] + bounds::exp2_above(candidate.rest + tally.unit) + tally.dropped;
+      const float score = bounds::log2_above(density) + tally.error;
+      if (score < bounds::log2_above(tally.best) - tally.error - kSureGap) {
+        left_out.absent = greater(left_out.absent, score - tally.unit);
+      } else {
+        segments.push_back(candidate.segment);
+      }
+    }
+    return left_out;
+  }
 
  private:
-  // At least the density of a score, in each lane's unit.
-  HWY_INLINE Vector density_bound(float score, int v) const {
-    return exp2_above(hn::Min(all(score) + (load(shift_, v) + load(offset_, v)), all(100)));
-  }
+  static constexpr float kSureGap = 0.3F;  // bits between two scores that the rough bounds tell apart
 
-  // Whether the patterns not yet evaluated could change a pixel's winner, or add more than `tolerated` to it.
-  HWY_INLINE bool matters(const Candidate& candidate, float tolerated) const {
-    if (candidate.rest <= bounds::kNothing) return false;
-    const Vector share = all(tolerated);
-    bool any = false;
-    for (int v = 0; v < kVectors; ++v) {
-      const Vector best = load(best_, v), density = candidate.density ? load(*candidate.density, v) : all(0);
-      const Vector rest = density_bound(candidate.rest, v);
-      const auto could_win = hn::And(density<best, density + rest> best * all(0.99F));
-      any |= !hn::AllFalse(Tag(), hn::Or(could_win, rest > best * share));
-    }
-    return any;
-  }
+  // Returns the highest bound of the other classes.
+  float evaluate_possible_winners(const Gaps& gaps, std::span<const Shortlist::Segment> segments) {
+    candidates_.clear();
+    bounds_.resize(segments.size());
+    for (size_t i = 0; i < segments.size(); ++i) bounds_[i] = gaps.score_from(segments[i], gaps.nearest());
+    size_t next = likeliest();
+    const float highest = bounds_[next], expected = lowest_best_ = highest - slack_;
+    const auto evaluate = [&](size_t i) HWY_ATTR {
+      // While a pixel's own class is still to come, the lowest score so far is much too low.
+      const float level = greater(lowest_best_, expected);
+      Candidate& candidate = candidates_.emplace_back(Candidate{segments[i], 0, 0, densities_.new_class()});
+      extend(candidate, gaps, greater(first_.cut(level), gaps.nearest() * 1.001F));
+      lowest_best_ = densities_.lowest_score(densities_.best());
+      first_.learn(candidate.rest, level);
+      bounds_[i] = bounds::kNothing;
+    };
+    const auto may_win = [&](size_t i) { return bounds_[i] > lowest_best_ - kSureGap; };
 
-  void extend(Candidate& candidate, const Gaps& gaps, float cut) {
-    cut = lesser(greater(cut, candidate.done * 1.001F + 1), Gaps::kFar);
-    const size_t count = gaps.copy(candidate.segment, candidate.done, cut, scratch_.chosen.data());
-    candidate.done = cut;
-    candidate.rest = gaps.score_from(candidate.segment, cut) - network_.bias[candidate.segment.class_index];
-    evaluate(candidate, {scratch_.chosen.data(), count});
-  }
-
-  void evaluate(Candidate& candidate, std::span<const uint32_t> patterns) {
-    evaluated_ += patterns.size();
-    if (!candidate.density) {
-      candidate.density = &scratch_.densities[evaluated_classes_++];
-      *candidate.density = filled(0);
-    }
-    for (size_t first = 0; first < patterns.size(); first += kRun) {
-      const auto run = patterns.subspan(first, lesser(kRun, patterns.size() - first));
-      follow(distances(tables_, form_, points_, run, scratch_.distances.data()));
-      const std::span run_distances(scratch_.distances.data(), run.size());
-      precision_ == Precision::kFast ? add<Precision::kFast>(run_distances, *candidate.density)
-                                     : add<Precision::kFine>(run_distances, *candidate.density);
-    }
-    for (int v = 0; v < kVectors; ++v) store(hn::Max(load(best_, v), load(*candidate.density, v)), best_, v);
-  }
-
-  // Densities are in units of 2^−shift. The shift follows the nearest pattern, so that they can neither
-  // underflow nor overflow; it is whole, so that changing it does not round.
-  HWY_INLINE void follow(const Lanes& nearest) {
-    for (int v = 0; v < kVectors; ++v) {
-      const Vector old = load(shift_, v);
-      if (hn::AllTrue(Tag(), load(nearest, v) > old - all(16))) continue;
-      const Vector shift = hn::Min(old, hn::Floor(load(nearest, v))), factor = whole_power(shift - old);
-      for (Lanes& density : std::span(scratch_.densities).first(evaluated_classes_)) {
-        store(load(density, v) * factor, density, v);
+    // The likeliest few come first, which raises the lowest winning score early.
+    do evaluate(next);
+    while (may_win(next = likeliest()) && candidates_.size() < 6);
+    if (may_win(next)) {
+      for (size_t i = 0; i < segments.size(); ++i) {
+        if (may_win(i)) evaluate(i);
       }
-      store(load(best_, v) * factor, best_, v);
-      store(shift, shift_, v);
+      next = likeliest();
+    }
+    slack_ += std::clamp(highest - lowest_best_ - slack_, -slack_, slack_ + 1) / 8;
+    return bounds_[next];
+  }
+
+  HWY_INLINE size_t likeliest() const {
+    size_t found = 0;
+    float highest = bounds_[0];
+    for (size_t i = 1; i < bounds_.size(); ++i)
+      found = bounds_[i] > highest ? i : found, highest = greater(highest, bounds_[i]);
+    return found;
+  }
+
+  // Evaluates further the classes that are close to another at some pixel.
+  void complete_contests(const Gaps& gaps) {
+    Lanes limits;  // what a class must be able to reach; infinite where only the winner can
+    for (size_t i = 0; i < kWidth; i += kLanes) {
+      const Vector limit = load(densities_.best().at + i) * all(0.995F);
+      Vector count = all(0);
+      for (const Candidate& candidate : candidates_)
+        count = count + hn::IfThenElseZero(most(candidate, i) > limit, all(1));
+      store(hn::IfThenElse(count > all(1), limit, all(INFINITY)), limits.at + i);
+    }
+    const float cut = second_.cut(lowest_best_);
+    for (Candidate& candidate : candidates_) {
+      bool contests = false;
+      for (size_t i = 0; i < kWidth; i += kLanes)
+        contests |= !hn::AllFalse(Tag(), most(candidate, i) > load(limits.at + i));
+      if (!contests || candidate.done >= cut) continue;
+      extend(candidate, gaps, cut);
+      second_.learn(candidate.rest, lowest_best_);
     }
   }
 
-  template <Precision kPrecision>
-  HWY_INLINE void add(std::span<const Lanes> distances, Lanes& density) const {
-    for (int v = 0; v < kVectors; ++v) {
-      const Vector shift = load(shift_, v);
-      Vector even = all(0), odd = all(0);
-      size_t p = 0;
-      for (; p + 1 < distances.size(); p += 2) {
-        even = add_kernel<kPrecision>(even, shift, load(distances[p], v));
-        odd = add_kernel<kPrecision>(odd, shift, load(distances[p + 1], v));
-      }
-      if (p < distances.size()) even = add_kernel<kPrecision>(even, shift, load(distances[p], v));
-      store(load(density, v) + (even + odd), density, v);
+  // Evaluates every class so far out that the rest, all together, moves no posterior much.
+  void complete_posteriors(const Gaps& gaps, const Shortlist& list, float lowest) {
+    const Shortlist::Segment everything{0, 0, list.rows()};
+    float cut = greater(second_.cut(lowest), gaps.nearest()), rest = gaps.score_from(everything, cut);
+    second_.learn(rest, lowest);
+    for (int attempt = 0; attempt < 3 && rest > lowest - kPosteriorGap; ++attempt) {
+      cut += 1.2F * (rest - lowest + kPosteriorGap) + 0.1F;
+      rest = gaps.score_from(everything, cut);
+    }
+    left_out_.trimmed = bounds::add_scores(left_out_.trimmed, rest);
+    for (size_t i = 0; i < list.segments.size(); ++i) {
+      if (bounds_[i] > -cut) candidates_.push_back({list.segments[i], 0, bounds_[i], densities_.new_class()});
+    }
+    for (Candidate& candidate : candidates_) {
+      if (candidate.done < cut) add_up_to(candidate, gaps, cut);
+      candidate.rest = bounds::kNothing;
     }
   }
+  static constexpr float kPosteriorGap = 10.7F;  // a little more than bounds::posteriors_are_close() needs
 
-  Lanes offset_;  // what distances() leaves out
-  Lanes shift_, best_;
+  // At least its density at the vector of pixels from `i`, as far as the list goes.
+  HWY_INLINE Vector most(const Candidate& candidate, size_t i) const {
+    return load(candidate.density->at + i) + densities_.density_above(candidate.rest, i);
+  }
+
+  HWY_INLINE void extend(Candidate& candidate, const Gaps& gaps, float cut) {
+    candidate.rest = gaps.score_from(candidate.segment, cut);
+    add_up_to(candidate, gaps, cut);
+  }
+
+  HWY_INLINE void add_up_to(Candidate& candidate, const Gaps& gaps, float cut) {
+    const size_t count =
+        gaps.copy_indices(candidate.segment, std::exchange(candidate.done, cut), cut, scratch_.chosen.data());
+    densities_.add(*candidate.density, {scratch_.chosen.data(), count},
+                   gaps.spread(cut) < LeafDensities::kSpread);
+  }
+
+  LeafDensities densities_;
   const PatternTables& tables_;
-  const Network& network_;
-  const bool posteriors_;
-  const Margins margins_;
+  const bounds::Demands demands_;
   SearchScratch& scratch_;
-  Points points_{};
-  Precision precision_ = Precision::kFast;
-  Form form_ = Form::kExpanded;
-  float dropped_ = bounds::kNothing;
+  Margin first_, second_;
+  float slack_ = 4;  // by how much the highest bound exceeded the lowest winning score in recent leaves
+  float lowest_best_ = 0;
+  LeftOut left_out_;
+  std::vector<float> bounds_;  // on the scores of the segments that are no candidates
   std::vector<Candidate> candidates_;
-  size_t evaluated_classes_ = 0, evaluated_ = 0;
 };
 
 }  // namespace nephos::cpu::HWY_NAMESPACE

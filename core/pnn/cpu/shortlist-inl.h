@@ -1,5 +1,5 @@
-// A pattern's gap to a box of pixels is the least squared distance that any of them can have to it, so 2^−gap
-// bounds its kernel for all of them. Compiled once for each target.
+// A pattern's gap to a box of pixels is the least squared distance that any of them can have to it, plus its
+// bias, so 2^−gap bounds its kernel for all of them. Compiled once for each target.
 #if defined(NEPHOS_PNN_SHORTLIST_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NEPHOS_PNN_SHORTLIST_INL
 #undef NEPHOS_PNN_SHORTLIST_INL
@@ -12,121 +12,118 @@
 HWY_BEFORE_NAMESPACE();
 namespace nephos::cpu::HWY_NAMESPACE {
 
-// hn::Compress(). Without AVX-512, Highway 1.0 has GCC copy its table of permutations at every call.
-HWY_INLINE hn::Vec<BitsTag> compress(hn::Vec<BitsTag> values, hn::Mask<BitsTag> wanted) {
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_SSSE3
-  alignas(32) static constexpr auto kOrders = [] {
-    std::array<std::array<int32_t, kLanes>, 1 << kLanes> orders{};
-    for (int mask = 0; mask < 1 << kLanes; ++mask) {
-      for (int lane = 0, count = 0; lane < kLanes; ++lane) {
-        if (mask >> lane & 1) orders[mask][count++] = lane;
-      }
-    }
-    return orders;
-  }();
-  uint8_t mask[8];
-  hn::StoreMaskBits(BitsTag(), wanted, mask);
-  return hn::TableLookupLanes(values, hn::SetTableIndices(BitsTag(), kOrders[mask[0]].data()));
-#else
-  return hn::Compress(values, wanted);
-#endif
-}
-
-// The gaps between one box and a shortlist's patterns, without their classes' bias.
+// The gaps between a shortlist's patterns and the box around some pixels.
 class Gaps {
  public:
-  // `box` is a low and a high value for each dimension. `buffer` has room for a block more than the list.
-  Gaps(const Shortlist& list, std::span<const float> box, float* buffer) : list_(list), gaps_(buffer) {
-    constexpr int kTogether = lesser(Shortlist::kBlock / kLanes, 8);
-    const ptrdiff_t dimensions = std::ssize(box) / 2, count = list.size();
-    for (ptrdiff_t first = 0; first < count; first += ptrdiff_t(kTogether) * kLanes) {
-      const ptrdiff_t in_block = first % Shortlist::kBlock;
-      const float* coordinates = &list.coordinates[(first - in_block) * dimensions + in_block];
-      Vector sums[kTogether];
-      for (Vector& sum : sums) sum = all(0);
-      for (ptrdiff_t d = 0; d < dimensions; ++d) {
-        const Vector low = all(box[2 * d]), high = all(box[2 * d + 1]);
-        for (ptrdiff_t v = 0; v < kTogether; ++v) {
-          const Vector pattern = hn::LoadU(Tag(), coordinates + d * Shortlist::kBlock + v * kLanes);
-          const Vector outside = pattern - hn::Min(hn::Max(pattern, low), high);
+  // `buffer` has room for the list's table.
+  Gaps(const Shortlist& list, const Table& pixels, float* buffer) : list_(list), gaps_(buffer) {
+    const int dimensions = list.dimensions();
+    std::array<float, kMaxModelFeatures> lows, highs;  // NOLINT(*-member-init): filled at once
+    for (int d = 0; d < dimensions; ++d) {
+      Vector low = all(INFINITY), high = all(-INFINITY);
+      for (size_t leaf = 0; leaf < pixels.rows(); leaf += kWidth) {
+        for (size_t i = 0; i < kWidth; i += kLanes) {
+          const Vector values = load(pixels.column(d) + leaf + i);
+          low = hn::Min(low, values), high = hn::Max(high, values);
+        }
+      }
+      lows[d] = least_of(low), highs[d] = most_of(high);
+      squared_diagonal_ += (highs[d] - lows[d]) * (highs[d] - lows[d]);
+    }
+
+    constexpr size_t kVectors = 4;
+    const size_t rows = list.table.rows(), pitch = list.table.pitch();
+    const float* const patterns = list.table.column(0);
+    Vector nearest = all(Shortlist::kFar);
+    for (size_t first = 0; first < rows; first += kVectors * kLanes) {
+      Vector sums[kVectors];
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[v] = load(patterns + dimensions * pitch + first + v * kLanes);
+      for (int d = 0; d < dimensions; ++d) {
+        for (size_t v = 0; v < kVectors; ++v) {
+          const Vector pattern = load(patterns + d * pitch + first + v * kLanes);
+          const Vector outside = pattern - hn::Clamp(pattern, all(lows[d]), all(highs[d]));
           sums[v] = hn::MulAdd(outside, outside, sums[v]);
         }
       }
-      for (ptrdiff_t v = 0; v < kTogether; ++v) hn::StoreU(sums[v], Tag(), buffer + first + v * kLanes);
+      for (size_t v = 0; v < kVectors; ++v) {
+        store(sums[v], buffer + first + v * kLanes);
+        nearest = hn::Min(nearest, sums[v]);
+      }
     }
+    nearest_ = least_of(nearest);
   }
 
-  HWY_INLINE float smallest(Shortlist::Segment segment) const {
-    Vector least = all(kFar);
-    for_each_vector(segment, [&](int /*p*/, Vector gap) HWY_ATTR { least = hn::Min(least, gap); });
-    return hn::GetLane(hn::MinOfLanes(Tag(), least));
+  float nearest() const { return nearest_; }
+  // The most by which a pixel's squared distance to a pattern under `cut` exceeds the least gap. The
+  // thousandth covers rounding.
+  float spread(float cut) const {
+    return 1.001F * (cut + squared_diagonal_ + 2 * std::sqrt(cut * squared_diagonal_)) - nearest_;
   }
 
-  // A bound on the score of the patterns whose gap is at least `from`, without their bias.
+  // A bound on the score of the patterns whose gap is at least `from`.
   HWY_INLINE float score_from(Shortlist::Segment segment, float from) const {
     Vector sum = all(0);
-    for_each_vector(segment, [&](int /*p*/, Vector gap) HWY_ATTR {
-      sum = sum + hn::IfThenElseZero(hn::And(gap >= all(from), gap < all(kFar)), exp2_above(all(from) - gap));
-    });
-    const float total = hn::GetLane(hn::SumOfLanes(Tag(), sum));
+    for (size_t row = segment.first; row < segment.end; row += kLanes) {
+      const Vector gap = load(gaps_ + row);
+      sum = sum + hn::IfThenElseZero(gap >= all(from), exp2_above(all(from) - gap));
+    }
     // The 2% covers the rounding of that sum.
-    return total > 0 ? bounds::log2_above(total * 1.02F) - from : bounds::kNothing;
+    return bounds::log2_above(sum_of(sum) * 1.02F) - from;
   }
 
-  // Copies the patterns whose gap is in [from, to), and up to a vector more; returns how many.
-  HWY_INLINE size_t copy(Shortlist::Segment segment, float from, float to, uint32_t* out) const {
-    const BitsTag d;
-    const uint32_t* const patterns = list_.patterns.data();
+  // Copies the indices of the patterns whose gap is in [from, to), and up to a vector more; returns how many.
+  HWY_INLINE size_t copy_indices(Shortlist::Segment segment, float from, float to, int32_t* out) const {
+    const float *const indices = list_.table.column(list_.dimensions() + 1), *const gaps = gaps_;
     size_t count = 0;
-    for_each_vector(segment, [&](int p, Vector gap) HWY_ATTR {
-      const auto wanted = hn::RebindMask(d, hn::And(gap >= all(from), gap < all(to)));
-      hn::StoreU(compress(hn::LoadU(d, patterns + p), wanted), d, out + count);
-      count += hn::CountTrue(d, wanted);
-    });
+    for (size_t row = segment.first; row < segment.end; row += kLanes) {
+      const Mask wanted = hn::And(load(gaps + row) >= all(from), load(gaps + row) < all(to));
+      hn::StoreU(hn::BitCast(IntTag(), hn::TableLookupLanes(load(indices + row), wanted_first(wanted))),
+                 IntTag(), out + count);
+      count += hn::CountTrue(Tag(), wanted);
+    }
     return count;
   }
 
-  static constexpr float kFar = 1e29F;  // beyond every gap
+  // Keeps the patterns whose gap is under `cut`, of the classes whose score may reach `least_score`.
+  void narrow(float cut, float least_score, bool posteriors, Shortlist& kept) const {
+    const float* const gaps = gaps_;
+    size_t count = 0;
+    for (size_t row = 0; row < list_.rows(); row += kLanes)
+      count += hn::CountTrue(Tag(), load(gaps + row) < all(cut));
+    kept.table.reset(list_.table.columns(), count + list_.segments.size() * Table::kBlock + kWidth);
+    kept.segments.clear();
+    kept.wider = &list_;
+
+    LeftOut left_out;
+    for (const Shortlist::Segment& segment : list_.segments) {
+      const float score = posteriors ? INFINITY : score_from(segment, nearest_);
+      Appender appender(list_.table, kept.table, kept.rows());
+      for (size_t row = segment.first; score >= least_score && row < segment.end; row += kLanes)
+        appender.append(row, load(gaps + row) < all(cut));
+      const bool listed = appender.rows() > kept.rows();
+      if (listed) kept.end_segment(segment.class_index, appender.rows());
+      if (posteriors) {
+        left_out.trimmed = bounds::add_scores(left_out.trimmed, score_from(segment, cut));
+      } else if (listed) {
+        left_out.trimmed = greater(left_out.trimmed, score_from(segment, cut));
+      } else {
+        left_out.absent = greater(left_out.absent, score < least_score ? score : score_from(segment, cut));
+      }
+    }
+    kept.finish();
+    const LeftOut& before = list_.left_out;
+    kept.left_out = {bounds::add_scores(before.trimmed, left_out.trimmed),
+                     posteriors
+                         ? bounds::kNothing
+                         : greater(before.absent, bounds::add_scores(before.trimmed, left_out.absent))};
+  }
 
  private:
-  // The last vector is filled up with kFar.
-  template <class Visit>
-  HWY_INLINE void for_each_vector(Shortlist::Segment segment, Visit visit) const {
-    const float* const gaps = gaps_;
-    int p = segment.first;
-    for (; p + kLanes < segment.end; p += kLanes) visit(p, hn::LoadU(Tag(), gaps + p));
-    visit(p, hn::IfThenElse(hn::FirstN(Tag(), segment.end - p), hn::LoadU(Tag(), gaps + p), all(kFar)));
-  }
-
   const Shortlist& list_;
   const float* gaps_;
+  float nearest_, squared_diagonal_ = 0;
 };
-
-// Keeps the patterns of `wide` that come within `margin` bits of the score `expected` somewhere in the box.
-// The bound on the others is for all classes together if `posteriors` are wanted, and otherwise for any one.
-inline void narrow(const Network& network, const Shortlist& wide, std::span<const float> box, float expected,
-                   float margin, bool posteriors, float* buffer, Shortlist& kept) {
-  const Gaps gaps(wide, box, buffer);
-  float nearest = Gaps::kFar;
-  for (const auto& segment : wide.segments) {
-    nearest = lesser(nearest, gaps.smallest(segment) + network.bias[segment.class_index]);
-  }
-  const float cut = greater(-expected, nearest * 1.001F) + margin;
-
-  kept.segments.clear();
-  kept.patterns.resize(network.patterns + Shortlist::kBlock);
-  float dropped = bounds::kNothing;
-  int count = 0;
-  for (const auto& segment : wide.segments) {
-    const float bias = network.bias[segment.class_index], rest = gaps.score_from(segment, cut - bias) - bias;
-    dropped = posteriors ? bounds::add_scores(dropped, rest) : greater(dropped, rest);
-    const int first = count;
-    count += int(gaps.copy(segment, 0, cut - bias, &kept.patterns[count]));
-    if (count > first) kept.segments.push_back({segment.class_index, first, count});
-  }
-  kept.dropped = bounds::add_scores(wide.dropped, dropped);
-  kept.lay_out(network);
-}
 
 }  // namespace nephos::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -38,22 +38,27 @@ void update_all_columns(const int32_t* in, const int32_t* out, SumSet needs, ptr
   update_columns(in, out, needs, width, columns);
 }
 
-// sums[x] is the sum of `box` columns from x. Up to three more sums are written, from as many more columns.
+// sums[x] is the sum of `box` columns from x. Up to kSpare more sums are written, from as many more columns.
 void slide_across(const double* HWY_RESTRICT columns, int box, int count, double* HWY_RESTRICT sums) {
   namespace hn = hwy::HWY_NAMESPACE;
-  const hn::CappedTag<double, 4> d;
+  const hn::CappedTag<double, BoxSums::kSpare> d;
+  const hn::RebindToSigned<decltype(d)> di;
   constexpr int kLanes = hn::MaxLanes(d);
   auto window = hn::Zero(d);
-  for (int x = 0; x < box; ++x) window = window + hn::LoadU(d, columns + x);
-  hn::StoreU(window, d, sums);
-  // Each lane moves kLanes columns at once, so that no lane waits for its neighbour.
-  for (int x = 0; x + kLanes < count; x += kLanes) {
-    auto change = hn::LoadU(d, columns + x + box) - hn::LoadU(d, columns + x);
-    for (int k = 1; k < kLanes; ++k) {
-      change = change + (hn::LoadU(d, columns + x + box + k) - hn::LoadU(d, columns + x + k));
+  for (int x = 0; x < box; x += kLanes)
+    window = window + hn::IfThenElseZero(hn::FirstN(d, lesser(box - x, kLanes)), hn::LoadU(d, columns + x));
+  window = hn::SumOfLanes(d, window);
+  for (int x = 0; x < count; x += kLanes) {
+    // A prefix sum of the changes, by doubling, so that no lane waits for its neighbour.
+    const auto change = hn::LoadU(d, columns + x + box) - hn::LoadU(d, columns + x);
+    auto prefix = change;
+    HWY_UNROLL(3)
+    for (int distance = 1; distance < kLanes; distance *= 2) {
+      const auto back = hn::IndicesFromVec(d, hn::And(hn::Iota(di, -distance), hn::Set(di, kLanes - 1)));
+      prefix = prefix + hn::IfThenZeroElse(hn::FirstN(d, distance), hn::TableLookupLanes(prefix, back));
     }
-    window = window + change;
-    hn::StoreU(window, d, sums + x + kLanes);
+    hn::StoreU(window + (prefix - change), d, sums + x);
+    window = window + hn::TableLookupLanes(prefix, hn::IndicesFromVec(d, hn::Set(di, kLanes - 1)));
   }
 }
 
@@ -76,7 +81,7 @@ void BoxSums::start(const LevelPlane& plane, int levels, const PairWindow& windo
   grid_ = grid;
   row_ = 0;
   // Whole vectors, and the columns that slide_across() reads past the last.
-  width_ = round_up(grid.extent().cols + window.anchors.cols + 3, 16);
+  width_ = round_up(grid.extent().cols + window.anchors.cols + kSpare, 16);
   columns_.resize(size_t(kTermCount) * width_);
   pairs_.resize(size_t(6) * width_);
 }

@@ -11,9 +11,11 @@ namespace nephos::cpu {
 
 class BoxSums {
  public:
+  static constexpr int kSpare = 8;  // the doubles in a vector
+
   void start(const LevelPlane& plane, int levels, const PairWindow& window, SumSet needs, const Grid& grid);
   // The sums of the grid's next row: grid.cols values from sums[term * pitch], for each term needed.
-  // `pitch` is at least the grid's extent plus 3.
+  // `pitch` is at least the grid's extent plus kSpare.
   void next_row(double* sums, size_t pitch);
 
  private:

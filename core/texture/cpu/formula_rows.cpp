@@ -35,7 +35,11 @@ void add(Formula formula, const SumRows& sums, int levels, int count, const doub
 }
 
 void weigh(double* directions, const Level* centres, int step, int count) {
-  for (ptrdiff_t x = 0; x < count; ++x) directions[x] = direction_weight(directions[x], centres[x * step]);
+  const auto weigh_at = [=](ptrdiff_t pitch) HWY_ATTR {
+#pragma omp simd
+    for (ptrdiff_t x = 0; x < count; ++x) directions[x] = direction_weight(directions[x], centres[x * pitch]);
+  };
+  step == 1 ? weigh_at(1) : weigh_at(step);  // a constant lets it load whole vectors
 }
 
 void store(const double* totals, const double* weights, int count, float* features) {

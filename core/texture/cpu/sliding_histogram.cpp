@@ -10,35 +10,14 @@
 #define HWY_TARGET_INCLUDE "core/texture/cpu/sliding_histogram.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "core/texture/cpu/bins-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nephos::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr int kRun = 16;  // rows of a column whose bins are computed together
-
-template <Histogram kHistogram>
-void bin_column(const Level* a, const Level* b, int levels, int rows, uint16_t* bins) {
-  for (int run = 0; run < rows; run += kRun) {
-#pragma omp simd simdlen(kRun)
-    for (int y = 0; y < kRun; ++y) bins[run + y] = bin(kHistogram, a[run + y], b[run + y], levels);
-  }
-}
-
-auto column_binner(Histogram histogram) {
-  switch (histogram) {
-    case Histogram::kCell: return bin_column<Histogram::kCell>;
-    case Histogram::kLevel: return bin_column<Histogram::kLevel>;
-    case Histogram::kTotal: return bin_column<Histogram::kTotal>;
-    case Histogram::kDifference: return bin_column<Histogram::kDifference>;
-    default: return bin_column<Histogram::kGap>;
-  }
-}
 
 // Bit y is set where in[y] and out[y] differ, for y under `rows`, which is at most 64.
 HWY_INLINE uint64_t differing(const uint16_t* in, const uint16_t* out, int rows) {
-  const hn::CappedTag<uint16_t, kRun> d;
+  const hn::CappedTag<uint16_t, kBinRun> d;
   uint64_t all = 0;
   for (int y = 0; y < rows; y += int(hn::Lanes(d))) {
     uint16_t bits[4] = {};
@@ -47,6 +26,15 @@ HWY_INLINE uint64_t differing(const uint16_t* in, const uint16_t* out, int rows)
     all |= uint64_t(bits[0]) << y;
   }
   return all & (~uint64_t{0} >> (64 - rows));
+}
+
+// By plain loads: gather instructions are slower on most processors.
+template <class Tag, class Count>
+HWY_INLINE hn::Vec<Tag> look_up(Tag d, const int64_t* table, const Count* indices) {
+  auto values = hn::Set(d, table[indices[0]]);
+  for (size_t lane = 1; lane < hn::MaxLanes(Tag()); ++lane)
+    values = hn::IfThenElse(hn::FirstN(d, lane), values, hn::Set(d, table[indices[lane]]));
+  return values;
 }
 
 // Count holds twice a window's pairs, and Square twice their square.
@@ -61,7 +49,7 @@ class Slider {
         members_(span_),
         touched_(bin_count_ + 1),
         stamps_(bin_count_),
-        in_(round_up(span_, kRun)),
+        in_(round_up(span_, kBinRun)),
         out_(in_.size()) {
     const size_t nodes = job.sums.peak == kNoSum ? 0 : 2 * size_t(bin_count_);
     bins_ = static_cast<Bin*>(memory.zeroed(bin_count_ * sizeof(Bin) + nodes * sizeof(Counts)));
@@ -76,6 +64,7 @@ class Slider {
     stamps_[0] = stamp_;
     int sample = 0;
     for (int x = 0; x < columns + box; ++x) {
+      if (x + kAhead < columns) prefetch(x + kAhead);
       replace_column(x < columns ? x : kNoColumn, x >= box ? x - box : kNoColumn);
       if (sample < job_.band.cols && x == sample * job_.band.step + box - 1) {
         settle();
@@ -86,7 +75,7 @@ class Slider {
   }
 
  private:
-  static constexpr int kNoColumn = -1;
+  static constexpr int kNoColumn = -1, kAhead = 4;
   using Tag = hn::CappedTag<Count, kBandRows>;
   static constexpr int kLanes = hn::MaxLanes(Tag());
 
@@ -99,18 +88,25 @@ class Slider {
     int64_t bits[kBandRows];
   };
 
-  void find_bins(int column, bool swapped, std::vector<uint16_t>& bins) const {
+  // Columns lie too far apart for the processor to foresee.
+  HWY_INLINE void prefetch(int column) const {
+    const Level* top = job_.plane.down_from(job_.band.x + job_.window.anchors.x + column,
+                                            job_.band.y + job_.window.anchors.y);
+    for (int y = 0; y < span_ + 32; y += 32) __builtin_prefetch(top + y);
+  }
+
+  void bin_column(int column, bool swapped, std::vector<uint16_t>& bins) const {
     if (column == kNoColumn) return void(std::ranges::fill(bins, 0));
     const int x = job_.band.x + job_.window.anchors.x + column, y = job_.band.y + job_.window.anchors.y;
     const Level* a = job_.plane.down_from(x, y);
     const Level* b = job_.plane.down_from(x + job_.window.offset.dx, y + job_.window.offset.dy);
-    bin_column_(swapped ? b : a, swapped ? a : b, job_.plan.recipe.levels, span_, bins.data());
+    find_bins_(swapped ? b : a, swapped ? a : b, job_.plan.recipe.levels, span_, bins.data());
   }
 
   void replace_column(int entering, int leaving) {
     for (int end = 0; end < entries_per_pair(job_.sums.histogram); ++end) {
-      find_bins(entering, end, in_);
-      find_bins(leaving, end, out_);
+      bin_column(entering, end, in_);
+      bin_column(leaving, end, out_);
       for (int top = 0; top < span_; top += 64) replace_pairs(top, lesser(64, span_ - top));
     }
   }
@@ -154,7 +150,7 @@ class Slider {
 
   void settle_bits(std::span<const uint32_t> touched) {
     const int64_t* table = job_.plan.count_bits.data();
-    const hn::CappedTag<int64_t, 2> d;
+    const hn::CappedTag<int64_t, 8> d;
     constexpr int kWide = hn::MaxLanes(d);
     hn::Vec<decltype(d)> totals[kBandRows / kWide];
     for (int v = 0; v < kBandRows / kWide; ++v) totals[v] = hn::LoadU(d, bits_ + v * kWide);
@@ -162,9 +158,7 @@ class Slider {
       Bin& bin = bins_[index];
       HWY_UNROLL(16)
       for (int v = 0; v < kBandRows / kWide; ++v) {
-        // Two plain loads: gather instructions are slower on most processors.
-        auto bits = hn::Set(d, table[bin.now.lane[v * kWide]]);
-        bits = hn::InsertLane(bits, kWide - 1, table[bin.now.lane[v * kWide + kWide - 1]]);
+        const auto bits = look_up(d, table, bin.now.lane + v * kWide);
         totals[v] = totals[v] + (bits - hn::Load(d, bin.bits + v * kWide));
         hn::Store(bits, d, bin.bits + v * kWide);
       }
@@ -215,7 +209,7 @@ class Slider {
   }
 
   const HistogramJob& job_;
-  const decltype(column_binner({})) bin_column_ = column_binner(job_.sums.histogram);
+  const decltype(bin_finder({})) find_bins_ = bin_finder(job_.sums.histogram);
   const int bin_count_, diagonal_;
   const int span_;               // rows of pairs under the band's windows
   std::vector<Counts> members_;  // for each of those rows, 1 in the lanes whose window holds it

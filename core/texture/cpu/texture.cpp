@@ -13,10 +13,14 @@ void Texture::load(const Block& block, const Grid& grid) {
   for (const int band : recipe.textured_bands()) {
     LevelPlane& plane = planes_[band];
     plane.fill(block, band, recipe.ranges.at(band), recipe.levels, grid.extent().padded(recipe.reach()));
-    const auto slides_histogram = [band](const FeatureGroup& p) {
-      return p.band == band && !p.histograms.empty();
-    };
-    if (std::ranges::any_of(plan_.groups, slides_histogram)) plane.transpose();
+    bool slides = false;
+    for (const FeatureGroup& group : plan_.groups) {
+      for (const PairWindow& window : group.directions) {
+        for (const HistogramSums& sums : group.histograms)
+          slides |= group.band == band && !by_columns(sums, window);
+      }
+    }
+    if (slides) plane.transpose();
   }
 }
 
@@ -95,11 +99,14 @@ void Texture::run(const FeatureGroup& group, const Grid& grid, Planes out, Textu
 
   for (int d = 0; d < directions; ++d)
     scratch.boxes[d].start(plane, levels, group.directions[d], group.needs, grid);
+  scratch.columns.resize(greater(scratch.columns.size(), directions * group.histograms.size()));
   for (const Rect& band : Rect{0, 0, grid.cols, grid.rows}.tiles(grid.cols, kBandRows)) {
+    auto columns = scratch.columns.begin();
     for (int d = 0; d < directions; ++d) {
       for (const HistogramSums& sums : group.histograms) {
-        slide_histogram({plan_, plane, group.directions[d], sums, grid.part(band)}, scratch.histograms,
-                        histogram_sums);
+        const HistogramJob job{plan_, plane, group.directions[d], sums, grid.part(band)};
+        by_columns(sums, job.window) ? add_column_histograms(job, band.y > 0, *columns++, histogram_sums)
+                                     : slide_histogram(job, scratch.histograms, histogram_sums);
       }
       for (int y = band.y; y < band.bottom(); ++y) add_row(d, y);
     }

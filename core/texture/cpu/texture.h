@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/texture/cpu/box_sums.h"
+#include "core/texture/cpu/column_histograms.h"
 #include "core/texture/cpu/level_plane.h"
 #include "core/texture/cpu/sliding_histogram.h"
 #include "core/texture/plan.h"
@@ -16,6 +17,7 @@ namespace nephos::cpu {
 struct TextureScratch {
   std::array<BoxSums, 4> boxes;  // one for each direction
   HistogramMemory histograms;
+  std::vector<ColumnHistograms> columns;  // for each direction and histogram
   std::vector<double> terms, histogram_sums, totals, zeros;
 };
 
@@ -32,6 +34,11 @@ class Texture {
 
  private:
   void run(const FeatureGroup& group, const Grid& grid, Planes out, TextureScratch& scratch) const;
+
+  // A bin costs column histograms about as much as a row costs a sliding one.
+  bool by_columns(const HistogramSums& sums, const PairWindow& window) const {
+    return bin_count(sums.histogram, plan_.recipe.levels) <= window.anchors.rows;
+  }
 
   Plan plan_;
   const Block* block_ = nullptr;
