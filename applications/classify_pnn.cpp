@@ -3,9 +3,9 @@
 #include "applications/invocation.h"
 #include "applications/shared_parameters.h"
 #include "core/text.h"
-#include "geo/scene/open_source.h"
 #include "geo/vector/hull_writer.h"
 #include "pipeline/compatibility.h"
+#include "pipeline/hulls/hull_follower.h"
 #include "pipeline/hulls/hulls.h"
 #include "pipeline/model_file.h"
 #include "pipeline/ranks/task_pool.h"
@@ -38,23 +38,29 @@ Operation operation_for(const Invocation& call, const Model& model, double pixel
 void classify_one(Invocation& call, const Model& model) {
   const auto source = call.scenes("in").front()();
   call.require_compatible(model, *source, call.team);
-  const std::string hulls = call.word("hulls"), map = hulls.empty() ? "" : Target(call.word("out")).path;
+  const std::string hulls = call.word("hulls");
+  const std::vector<std::string> rasters{"out", "confidence", "probabilities"};
   if (!hulls.empty()) {  // whatever could refuse the hulls is checked before the map is written
     const std::string crs = source->georeference.ground_crs();
     if (crs.empty()) call.log.warning(source->name + kWithoutCrs);
     require_place_for_hulls(hulls, crs);
-    require_distinct({hulls, map}, source->files);
+    for (const std::string& key : rasters) {
+      if (call.given(key)) require_distinct({hulls, Target(call.word(key)).path}, source->files);
+    }
     require_distinct({hulls}, {call.word("model")});
   }
-  call.deliver(operation_for(call, model, double(source->bounds.area())), source, call.team,
-               {"out", "confidence", "probabilities"}, {call.word("model")});
-  if (hulls.empty()) return;
-  // Another host's file system could still show an earlier map.
-  call.team.on_leader([&] {
-    call.watch("Writing " + hulls, [&](const Progress& progress) {
-      write_raster_hulls(*open_codes(map), hulls, {}, Team(), progress);
+  Operation operation = operation_for(call, model, double(source->bounds.area()));
+  std::optional<HullFollower> follower;
+  if (!hulls.empty()) {
+    call.team.on_leader([&] {
+      follower.emplace(hulls, operation.layers[kClassesLayer], *source, Target(call.word("out")),
+                       call.memory() / 8);
     });
-  });
+  }
+  call.deliver(
+      std::move(operation), source, call.team, rasters, {call.word("model")},
+      [&](const Rect& chunk, const LayerPixels& codes) { follower ? follower->put(chunk, codes) : void(); });
+  if (follower) call.watch("Writing " + hulls, [&](const Progress& progress) { follower->finish(progress); });
 }
 
 void classify_list(Invocation& call, const Model& model) {

@@ -32,6 +32,7 @@ size_t from_raster(Invocation& call) {
   for (const std::string& word : call.list("classes")) options.classes.insert(source->class_code(word));
   size_t count = 0;
   call.watch("Outlining", [&](const Progress& progress) {
+    require_distinct({call.word("out")}, source->files);
     count = write_raster_hulls(*source, call.word("out"), options, call.team, progress);
   });
   return count;

@@ -142,7 +142,8 @@ Target Invocation::target(const std::string& key) const {
 }
 
 void Invocation::deliver(Operation operation, const std::shared_ptr<Source>& source, const Team& writers,
-                         const std::vector<std::string>& keys, std::vector<std::string> other_inputs) {
+                         const std::vector<std::string>& keys, std::vector<std::string> other_inputs,
+                         const Observer& observe) {
   const auto shared = std::make_shared<const Operation>(std::move(operation));
   std::vector<std::optional<Target>> targets(keys.size());
   std::vector<std::string> paths;
@@ -159,7 +160,7 @@ void Invocation::deliver(Operation operation, const std::shared_ptr<Source>& sou
   other_inputs.insert(other_inputs.end(), source->files.begin(), source->files.end());
   require_distinct(paths, other_inputs);
   watch("Writing " + paths.front(), [&](const Progress& progress) {
-    write_rasters(*shared, *source, targets, memory(), writers, progress);
+    write_rasters(*shared, *source, targets, memory(), writers, progress, observe);
   });
   if (source->met_fill())
     log.info("Untagged fill, such as a collar or a gap, was left out (-keepfill 1 keeps it)");

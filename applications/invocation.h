@@ -44,7 +44,8 @@ class Invocation {
 
   // Writes each layer of the operation whose key has a file name.
   void deliver(Operation operation, const std::shared_ptr<Source>& source, const Team& writers,
-               const std::vector<std::string>& keys, std::vector<std::string> other_inputs = {});
+               const std::vector<std::string>& keys, std::vector<std::string> other_inputs = {},
+               const Observer& observe = {});
   // Runs `work` with a progress bar.
   virtual void watch(const std::string& description, const std::function<void(const Progress&)>& work) = 0;
 

@@ -116,7 +116,7 @@ class GpuNetwork : public NetworkClassifier {
     stage_.run(
         block, grid, words * sizeof(float),
         [&](State& state, const float* features, const Grid& piece, int row) {
-          const size_t size = piece.size();
+          const size_t size = piece.size(), tiles = Tile::count(piece.cols, piece.rows);
           if (axes_.data()) {
             stage_.stream.launch(project_features, dim3(divide_up<size_t>(size, 256), network_.dimensions),
                                  256, 0, axes_.data(), features, int(stage_.plan.recipe.features.size()),
@@ -132,7 +132,9 @@ class GpuNetwork : public NetworkClassifier {
                out.tallies ? state.tallies.reserve(size) : nullptr},
               network_.demands(network_.needs_posteriors(out)),
               state.doubts.reserve(size + 1),
-              state.unsettled.reserve(size + 1)};
+              state.unsettled.reserve(size + 1),
+              state.order.reserve(tiles * Tile::kPixels),
+              state.turns.reserve(kTurnCounters + tiles * Tile::kPairs)};
           stage_.stream.timed(times_ ? &times_->network_ms : nullptr,
                               [&] { search(device_network_.view(), job, stage_.stream); });
           stage_.download(out.labels, job.out.labels, 1, grid, piece, row);
@@ -146,10 +148,10 @@ class GpuNetwork : public NetworkClassifier {
  private:
   struct State : TextureState {
     using TextureState::TextureState;
-    Buffer<uint16_t> labels;
+    Buffer<uint16_t> labels, order;
     Buffer<float> coordinates, confidence, probabilities, doubtful_features;
     Buffer<bounds::Tally> tallies;
-    Buffer<uint32_t> doubts, unsettled;
+    Buffer<uint32_t> doubts, unsettled, turns;
   };
 
   // The host has the last word for both back ends, so that even a tie comes out the same.

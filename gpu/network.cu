@@ -48,15 +48,17 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Stream& stream) {
 
   const size_t padded = *std::ranges::lower_bound(kPaddedDimensions, network.dimensions);
   std::vector<float> points(groups.size() * padded * kWarp, NetworkView::kFarAway);
-  std::vector<float2> boxes(padded * groups.size(), {INFINITY, -INFINITY});
+  std::vector<float2> boxes;
   for (size_t g = 0; g < groups.size(); ++g) {
     for (size_t d = 0; d < padded; ++d) {
-      float2& box = boxes[d * groups.size() + g];
+      float low = INFINITY, high = -INFINITY;
       for (size_t lane = 0; lane < groups[g].size(); ++lane) {
         const float value = d < dimensions ? network.points[groups[g][lane] * dimensions + d] : 0;
         points[((g * padded + d) / 4 * kWarp + lane) * 4 + d % 4] = value;
-        box = {lesser(box.x, value), greater(box.y, value)};
+        low = lesser(low, value), high = greater(high, value);
       }
+      // Widened by more than any rounding of the centre, or of a distance from it.
+      boxes.push_back({(low + high) / 2, (high - low) / 2 + 0x1p-21F * (std::abs(low) + std::abs(high))});
     }
   }
 
@@ -72,7 +74,7 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Stream& stream) {
            first_group_.upload(first_group, stream),
            group_class_.upload(group_class, stream),
            reinterpret_cast<const float4*>(points_.upload(points, stream)),
-           boxes_.upload(boxes, stream),
+           reinterpret_cast<const float4*>(boxes_.upload(boxes, stream)),
            bias_.upload(network.bias, stream),
            codes_.upload(network.codes, stream),
            centre_.upload(network.centre, stream),

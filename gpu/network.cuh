@@ -24,7 +24,7 @@ struct NetworkView {
   const int* first_group;  // of each class, and one more
   const int* group_class;
   const float4* points;  // [group][dimension / 4][lane]
-  const float2* boxes;   // [dimension][group]: lowest and highest
+  const float4* boxes;   // [group][dimension / 2]: the centre and the half width
   const float* bias;
   const uint16_t* codes;
   const double *centre, *gain;
@@ -53,9 +53,40 @@ struct SearchJob {
   // Lists of pixels, after their number: those that the search leaves to recheck(), and those left to the
   // host.
   uint32_t *doubts, *unsettled;
+  uint16_t* order;  // for each Tile, its places leaf by leaf
+  uint32_t* turns;  // after kTurnCounters, the pairs of leaves in the order in which they are searched
 
   __host__ __device__ size_t plane() const { return size_t(cols) * rows; }
 };
+
+constexpr int kTurnCounters = 2;
+constexpr int kLeafPixels = 2 * kWarp;  // that one warp searches
+
+// A square of a job's pixels. Its places count row by row, and may lie beyond the job's edges.
+struct Tile {
+  static constexpr int kSide = 64, kPixels = kSide * kSide, kPairs = kPixels / kLeafPixels / 2;
+
+  struct Pixel {
+    uint32_t index;
+    bool present;
+  };
+
+  static int count(int cols, int rows) { return divide_up(cols, kSide) * divide_up(rows, kSide); }
+
+  __device__ Tile(const SearchJob& job, int number)
+      : cols(job.cols),
+        rows(job.rows),
+        left(number % divide_up(cols, kSide) * kSide),
+        top(number / divide_up(cols, kSide) * kSide) {}
+  __device__ Pixel pixel(int place) const {
+    const int x = left + place % kSide, y = top + place / kSide;
+    return {uint32_t(y) * cols + x, x < cols && y < rows};
+  }
+
+  int cols, rows, left, top;
+};
+
+void order_pixels(const NetworkView& network, const SearchJob& job, const Stream& stream);
 
 void search(const NetworkView& network, const SearchJob& job, const Stream& stream);
 

@@ -5,6 +5,7 @@ namespace nephos::gpu {
 namespace {
 
 constexpr int kWarps = 4;
+constexpr int kTogether = 4;  // groups whose reads are in flight at once
 
 // Each lane keeps its own unit until the class is done.
 struct Density {
@@ -35,18 +36,23 @@ __global__ __launch_bounds__(kWarps* kWarp) void recheck_pixels(const NetworkVie
     float unit = bounds::kLargestShift;
     for (int c = 0; c < network.classes; ++c) {
       Density density{unit, 0};
-      for (int group = network.first_group[c]; group < network.first_group[c + 1]; ++group) {
-        float squared = network.bias[c];
+      const int end = network.first_group[c + 1];
+      for (int first = network.first_group[c]; first < end; first += kTogether) {
+        float squared[kTogether];
+        for (int k = 0; k < kTogether; ++k) squared[k] = first + k < end ? network.bias[c] : INFINITY;
         for (int d = 0; d < network.padded; d += 4) {
-          const float4 point =
-              __ldg(network.points + (size_t(group) * network.padded + d) / 4 * kWarp + lane());
           const float4 own = *reinterpret_cast<const float4*>(query + d);
-          for (const float difference :
-               {point.x - own.x, point.y - own.y, point.z - own.z, point.w - own.w}) {
-            squared = fmaf(difference, difference, squared);
+          float4 points[kTogether];
+          for (int k = 0; k < kTogether; ++k)
+            points[k] = __ldg(network.points +
+                              (size_t(lesser(first + k, end - 1)) * network.padded + d) / 4 * kWarp + lane());
+          for (int k = 0; k < kTogether; ++k) {
+            for (const float difference :
+                 {points[k].x - own.x, points[k].y - own.y, points[k].z - own.z, points[k].w - own.w})
+              squared[k] = fmaf(difference, difference, squared[k]);
           }
         }
-        density.add(squared);
+        for (const float each : squared) density.add(each);
       }
       const float lowest = warp_min(density.unit),
                   sum = warp_sum(density.sum * fast_exp2(lowest - density.unit));

@@ -1,27 +1,33 @@
-// A warp takes 8×8 pixels, two to a lane, and visits the classes from the nearest. It evaluates the patterns
-// whose gap to the box around its features could matter beside the winners so far, and bounds the others.
+// A warp takes 64 similar pixels, two to a lane, and visits the classes from the nearest. It evaluates the
+// patterns whose gap to the box around its features could matter beside the winners so far, and bounds the
+// others.
 #include "gpu/ranking.cuh"
 
 namespace nephos::gpu {
 namespace {
 
-constexpr int kSide = 8, kPixels = kSide * kSide / kWarp;
+constexpr int kPixels = kLeafPixels / kWarp;
 constexpr int kTogether = 8;     // patterns whose distances are accumulated at once
 constexpr float kNoCut = 1e28F;  // still less than the gap to a filler pattern
 
+// Clamping to [0, 1] is free, so distances outside a box are scaled to under 1 in place of a comparison with
+// 0.
+constexpr float kShrink = 0x1p-50F;
+
 // In bits below the lowest winning score. They only trade one cost for another: what is left out is bounded.
 struct Margins {
-  float first;      // for any class
+  float visit;      // for all of a class's patterns together, before it is looked at, and then evaluated
+  float first;      // for the patterns of any class
   float contender;  // for one that may then still win a pixel
   float group;      // more, before 32 patterns are bounded together
 };
 
 // A warp's part of the shared memory.
 template <int kDimensions>
-struct Workspace {
-  float stage[kDimensions + 1][kWarp];  // −2(p − centre), then |p − centre|² + bias
-  float2 box[kDimensions];              // around the pixels' features
-  float centre[kDimensions];            // of the box
+struct alignas(16) Workspace {
+  float stage[kDimensions + 1][kWarp];  // p − centre, then |p − centre|² + bias
+  float centre[kDimensions];            // of the box around the pixels' features
+  float half_width[kDimensions];        // times kShrink
   int queue[2 * kWarp];                 // patterns on their way to the stage
 
   // For each class, as the bits of floats, which order alike: how far its nearest group is from the centre,
@@ -36,13 +42,13 @@ template <int kDimensions>
 class WarpSearch {
  public:
   __device__ WarpSearch(const NetworkView& network, const SearchJob& job, Workspace<kDimensions>& work,
-                        int left, int top, Margins margins)
+                        int leaf, Margins margins)
       : network_(network), job_(job), work_(work), margins_(margins) {
+    const Tile tile(job, leaf / (Tile::kPixels / kLeafPixels));
 #pragma unroll
     for (int k = 0; k < kPixels; ++k) {
-      const int x = left + lane() % kSide, y = top + lane() / kSide + k * (kWarp / kSide);
-      pixels_[k].index = uint32_t(y) * job.cols + x;
-      pixels_[k].present = x < job.cols && y < job.rows;
+      const auto [index, present] = tile.pixel(job.order[size_t(leaf) * kLeafPixels + k * kWarp + lane()]);
+      pixels_[k].index = index, pixels_[k].present = present;
     }
   }
 
@@ -62,7 +68,7 @@ class WarpSearch {
   struct Pixel {
     uint32_t index;
     bool present;
-    float from_centre[kDimensions];
+    float from_centre[kDimensions];             // times −2, once loaded
     float squared_length = 0, squared_arm = 0;  // from the origin, and from the box's centre
     float shift = bounds::kLargestShift;
     float density = 0;  // of the class being searched
@@ -115,28 +121,41 @@ class WarpSearch {
       }
       low = warp_min(low), high = warp_max(high);
       const float centre = (low + high) / 2;
-      if (lane() == 0) work_.box[d] = {low, high}, work_.centre[d] = centre;
+      if (lane() == 0)
+        work_.centre[d] = centre, work_.half_width[d] = fmaxf(high - centre, centre - low) * kShrink;
 #pragma unroll
       for (Pixel& pixel : pixels_) {
-        const float arm = pixel.from_centre[d] = pixel.present ? pixel.from_centre[d] - centre : 0;
+        const float arm = pixel.present ? pixel.from_centre[d] - centre : 0;
+        pixel.from_centre[d] = -2 * arm;
         pixel.squared_arm += arm * arm;
       }
     });
     return true;
   }
 
-  __device__ __forceinline__ float2 group_box(int group, int d) const {
-    return __ldg(network_.boxes + d * network_.groups + group);
+  // Adds the square of how far beyond the box a distance from its centre reaches, in units of kShrink².
+  __device__ __forceinline__ void add_outside(int d, float distance, float& sum) const {
+    const float outside = __saturatef(fmaf(distance, kShrink, -work_.half_width[d]));
+    sum = fmaf(outside, outside, sum);
+  }
+  __device__ __forceinline__ static float gap_of(float sum, float bias) {
+    return fmaf(sum, 1 / (kShrink * kShrink), bias);
   }
 
-  __device__ __forceinline__ float group_gap(int group) const {
-    float gap = 0;
-    for_each_dimension([&](int d) {
-      const float2 theirs = group_box(group, d), ours = work_.box[d];
-      const float outside = fmaxf(fmaxf(theirs.x - ours.y, ours.x - theirs.y), 0);
-      gap = fmaf(outside, outside, gap);
-    });
-    return gap;
+  // The gap between the boxes, and the squared distance between their centres.
+  __device__ __forceinline__ float2 group_gap(int group, float bias) const {
+    float sum = 0, squared = 0;
+    const auto add = [&](int d, float centre, float half_width) {
+      const float apart = centre - work_.centre[d];
+      add_outside(d, fabsf(apart) - half_width, sum);
+      squared = fmaf(apart, apart, squared);
+    };
+#pragma unroll(kUnrolled / 2)
+    for (int d = 0; d < kDimensions; d += 2) {
+      const float4 two = __ldg(network_.boxes + group * (kDimensions / 2) + d / 2);
+      add(d, two.x, two.y), add(d + 1, two.z, two.w);
+    }
+    return {gap_of(sum, bias), squared};
   }
 
   // Fills Workspace::classes(), and returns the nearest group.
@@ -148,13 +167,9 @@ class WarpSearch {
     int nearest_group = 0;
     for (int group = lane(); group < network_.groups; group += kWarp) {
       const int c = network_.group_class[group];
-      float squared = 0;
-      for_each_dimension([&](int d) {
-        const float difference = fmaf(group_box(group, d).x + group_box(group, d).y, 0.5F, -work_.centre[d]);
-        squared = fmaf(difference, difference, squared);
-      });
+      const auto [gap, squared] = group_gap(group, network_.bias[c]);
       atomicMin(&work_.classes()[c].x, __float_as_int(squared));
-      atomicMin(&work_.classes()[c].y, __float_as_int(group_gap(group) + network_.bias[c]));
+      atomicMin(&work_.classes()[c].y, __float_as_int(gap));
       if (squared < nearest) nearest = squared, nearest_group = group;
     }
     __syncwarp();
@@ -168,7 +183,7 @@ class WarpSearch {
   // The nearest class not yet dealt with that could matter, or −1. Those that cannot are bounded and put
   // aside.
   __device__ __forceinline__ int nearest_class() {
-    const float negligible = lowest_ + margins_.first + network_.log2_largest_class;
+    const float negligible = lowest_ + margins_.visit + network_.log2_largest_class;
     float least = INFINITY;
     int nearest = -1;
     for (int c = lane(); c < network_.classes; c += kWarp) {
@@ -209,17 +224,19 @@ class WarpSearch {
     // The first class sets the cut as it goes, so a second sweep could not tell what the first had taken.
     const bool adapts = start >= 0;
     float rest = 0;
-    done_ = 0;
+    done_ = 0, evaluated_ = false;
     cut_ = fminf(lowest_ + margins_.first, kNoCut);
 #pragma unroll 1
     for (int round = adapts; round < 2; ++round) {
       rest = sweep(first, count, rotation, network_.bias[c], adapts);
-      if (round == 1 || margins_.contender <= margins_.first || !contends(rest)) break;
+      if (round == 1 || margins_.contender <= margins_.first ||
+          rest < -lowest_ - margins_.visit && !evaluated_ || !contends(rest))
+        break;
       find_lowest();
       done_ = cut_;
       cut_ = fmaxf(cut_, fminf(lowest_ + margins_.contender, kNoCut));
     }
-    find_lowest();
+    if (evaluated_) find_lowest();
 #pragma unroll
     for (Pixel& pixel : pixels_) {
       if (job_.out.probabilities && pixel.present)
@@ -253,28 +270,39 @@ class WarpSearch {
   // beyond.
   __device__ __forceinline__ float sweep(int first, int count, int rotation, float bias, bool adapts) {
     int queued = 0;
-    skipped_ = 0;
+    skipped_ = waiting_ = 0;
     for (int base = 0; base < count; base += kWarp) {
       const int turned = base + lane() + rotation, group = first + (turned < count ? turned : turned - count);
       bool waiting = base + lane() < count;
-      const float gap = waiting ? group_gap(group) + bias : 0;
+      const float gap = waiting ? group_gap(group, bias).x : 0;
       for (unsigned near = 1; near;) {
         near = __ballot_sync(kAllLanes, waiting && gap < cut_ + margins_.group);
         if (near) {
           const int next = __ffs(int(near)) - 1;
           waiting &= lane() != next;
           queued = enqueue(__shfl_sync(kAllLanes, group, next), bias, queued);
+        } else if (waiting) {
+          skipped_ = fmaf(kWarp, fast_exp2(cut_ - gap), skipped_);
         }
-        if (queued < kWarp && (queued == 0 || near || base + kWarp < count)) continue;
+        const bool last = !near && base + kWarp >= count;
+        if (queued < kWarp && (queued == 0 || !last)) continue;
+        if (last && !adapts && !evaluated_ && done_ == 0) {
+          const float whole = score_of(skipped_ + waiting_);
+          if (whole < -lowest_ - margins_.visit) return whole;
+        }
+        evaluated_ = true;
         const int taken = lesser(queued, kWarp);
         evaluate(work_.queue + (queued -= taken), taken, bias);
         if (adapts) lower_cut();
       }
-      if (waiting) skip(gap, kWarp);
     }
-    const float skipped = warp_sum(skipped_);
-    // The 2% covers the rounding of that sum, and the constant what underflowed in it.
-    return bounds::log2_above(skipped * 1.02F + 1e-30F) - cut_;
+    return score_of(skipped_);
+  }
+
+  // Of the lanes' shares, in units of 2^−cut_. The 2% covers the rounding of their sum, and the constant what
+  // underflowed in it.
+  __device__ __forceinline__ float score_of(float share) const {
+    return bounds::log2_above(warp_sum(share) * 1.02F + 1e-30F) - cut_;
   }
 
   __device__ __forceinline__ void lower_cut() {
@@ -284,21 +312,18 @@ class WarpSearch {
     cut_ = cut;
   }
 
-  __device__ void skip(float gap, float patterns) {
-    skipped_ = fmaf(patterns, fast_exp2(cut_ - gap), skipped_);
-  }
-
   // Queues the patterns of a group that are due, and returns the queue's new length.
   __device__ __forceinline__ int enqueue(int group, float bias, int queued) {
-    float gap = bias;
-    for_each_coordinate(group, lane(), [&](int d, float value) {
-      const float outside = value - fminf(fmaxf(value, work_.box[d].x), work_.box[d].y);
-      gap = fmaf(outside, outside, gap);
-    });
+    float sum = 0;
+    for_each_coordinate(group, lane(),
+                        [&](int d, float value) { add_outside(d, fabsf(value - work_.centre[d]), sum); });
+    const float gap = gap_of(sum, bias);
     const bool due = gap >= done_ && gap < cut_;
     const unsigned all_due = __ballot_sync(kAllLanes, due);
     if (due) work_.queue[queued + __popc(all_due & ((1U << lane()) - 1))] = group * kWarp + lane();
-    if (gap >= cut_) skip(gap, 1);
+    const float bound = fast_exp2(cut_ - gap);
+    if (gap >= cut_) skipped_ += bound;
+    if (due) waiting_ += bound;
     __syncwarp();
     return queued + __popc(all_due);
   }
@@ -310,7 +335,7 @@ class WarpSearch {
     float squared = lane() < count ? bias : kNoCut;
     for_each_coordinate(pattern / kWarp, pattern % kWarp, [&](int d, float value) {
       const float from_centre = value - work_.centre[d];
-      work_.stage[d][lane()] = -2 * from_centre;
+      work_.stage[d][lane()] = from_centre;
       squared = fmaf(from_centre, from_centre, squared);
     });
     work_.stage[kDimensions][lane()] = squared;
@@ -398,20 +423,20 @@ class WarpSearch {
   Pixel pixels_[kPixels];
   float lowest_ = INFINITY;  // minus the lowest of the pixels' winning scores so far
   float done_ = 0, cut_ = 0;
-  float skipped_ = 0;  // this lane's share of the patterns beyond the cut, in units of 2^−cut_
+  bool evaluated_ = false;  // some of the class being searched
+  // This lane's shares of the bounds on the patterns beyond the cut, and on those queued, in units of
+  // 2^−cut_.
+  float skipped_ = 0, waiting_ = 0;
 };
 
+// A block is one warp, so that none waits for a slower leaf.
 template <int kDimensions>
-__global__ __launch_bounds__(2 * kWarp,
-                             kDimensions <= 8 ? 10 : 1) void search_squares(const NetworkView network,
-                                                                            const SearchJob job,
-                                                                            Margins margins) {
+__global__ __launch_bounds__(kWarp, kDimensions <= 8 ? 20 : 1) void search_leaves(const NetworkView network,
+                                                                                  const SearchJob job,
+                                                                                  Margins margins) {
   extern __shared__ __align__(16) std::byte shared[];
-  const int warp = int(threadIdx.x) / kWarp, across = divide_up(job.cols, kSide);
-  const int square = int(blockIdx.x * (blockDim.x / kWarp)) + warp;
-  auto& work = *reinterpret_cast<Workspace<kDimensions>*>(
-      shared + warp * Workspace<kDimensions>::bytes(network.classes));
-  WarpSearch<kDimensions>(network, job, work, square % across * kSide, square / across * kSide, margins)
+  const int leaf = int(job.turns[kTurnCounters + blockIdx.x / 2] * 2 + blockIdx.x % 2);
+  WarpSearch<kDimensions>(network, job, *reinterpret_cast<Workspace<kDimensions>*>(shared), leaf, margins)
       .run();
 }
 
@@ -421,13 +446,14 @@ void launch(const NetworkView& network, const SearchJob& job, const Stream& stre
   if constexpr (kChoice + 1 < kPaddedDimensions.size()) {
     if (network.padded != kDimensions) return launch<kChoice + 1>(network, job, stream);
   }
-  const int warp_bytes = Workspace<kDimensions>::bytes(network.classes),
-            warps = lesser((48 << 10) / warp_bytes, 2);
-  const int squares = divide_up(job.cols, kSide) * divide_up(job.rows, kSide);
+  const int leaves = Tile::count(job.cols, job.rows) * (Tile::kPixels / kLeafPixels);
   const float more = network.shape.crowding();
   const Margins margins =
-      job.demands.posteriors ? Margins{17.5F + more, 17.5F + more, 4} : Margins{5 + more, 12 + more, 2};
-  stream.launch(search_squares<kDimensions>, divide_up(squares, warps), warps * kWarp, warps * warp_bytes,
+      job.demands.posteriors
+          ? Margins{17.5F + more, 17.5F + more, 17.5F + more, 4}
+          : Margins{float(atof(getenv("G0") ?: "0.3")), float(atof(getenv("G1") ?: "5")) + more,
+                    float(atof(getenv("G2") ?: "13")) + more, float(atof(getenv("G3") ?: "2"))};
+  stream.launch(search_leaves<kDimensions>, leaves, kWarp, Workspace<kDimensions>::bytes(network.classes),
                 network, job, margins);
 }
 
@@ -436,6 +462,7 @@ void launch(const NetworkView& network, const SearchJob& job, const Stream& stre
 void search(const NetworkView& network, const SearchJob& job, const Stream& stream) {
   stream.clear(job.doubts, 1);
   stream.clear(job.unsettled, 1);
+  order_pixels(network, job, stream);
   launch(network, job, stream);
   recheck(network, job, stream);
 }

@@ -36,7 +36,7 @@ struct Pass {
 struct HistogramBuffers {
   Buffer<int64_t> count_bits, count_steps;  // Plan::count_bits, and from each entry to the next
   Buffer<uint16_t> bins;
-  Buffer<std::byte> counts;
+  Buffer<uint32_t> counts;
 };
 
 // `memory` bounds the histograms that do not fit in shared memory.

@@ -7,8 +7,8 @@ namespace nephos::gpu {
 __device__ __forceinline__ int lane() { return int(threadIdx.x) % kWarp; }
 
 // Every lane gets the result.
-template <class Combine>
-__device__ __forceinline__ float warp_reduce(float value, Combine combine) {
+template <class T, class Combine>
+__device__ __forceinline__ T warp_reduce(T value, Combine combine) {
 #pragma unroll
   for (int distance = kWarp / 2; distance > 0; distance /= 2) {
     value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
@@ -25,8 +25,9 @@ __device__ __forceinline__ float warp_min(float value) {
 #endif
 }
 __device__ __forceinline__ float warp_max(float value) { return -warp_min(-value); }
-__device__ __forceinline__ float warp_sum(float value) {
-  return warp_reduce(value, [](float a, float b) { return a + b; });
+template <class T>
+__device__ __forceinline__ T warp_sum(T value) {
+  return warp_reduce(value, [](T a, T b) { return a + b; });
 }
 
 // One instruction, within 2 ulp (PTX ISA, ex2); results under 2^−126 are 0.

@@ -10,6 +10,7 @@
 
 #include <sqlite3.h>
 
+#include "core/parallel.h"
 #include "core/portable.h"
 #include "geo/gdal_support.h"
 
@@ -63,6 +64,15 @@ void append_big_endian(std::vector<uint8_t>& data, uint64_t value, int bytes) {
   for (int shift = 8 * (bytes - 1); shift >= 0; shift -= 8) data.push_back(uint8_t(value >> shift));
 }
 
+// From west to east, but in any order within a slice.
+void cut_into_slices(std::span<Entry> entries, size_t slice) {
+  if (entries.size() <= slice) return;
+  const size_t half = divide_up(entries.size(), slice) / 2 * slice;
+  std::ranges::nth_element(entries, entries.begin() + ptrdiff_t(half), {}, &Entry::west);
+  cut_into_slices(entries.first(half), slice);
+  cut_into_slices(entries.subspan(half), slice);
+}
+
 // Writes one level's nodes, by sort-tile-recursive packing (Leutenegger, Lopez and Edgington, 1997), and
 // returns the entries for the level above. The root is node 1.
 std::vector<Entry> write_level(const Database& database, const std::string& table, std::vector<Entry> entries,
@@ -75,12 +85,14 @@ std::vector<Entry> write_level(const Database& database, const std::string& tabl
   const auto part = [&](size_t first, size_t count) {
     return std::span(entries).subspan(first, lesser(count, entries.size() - first));
   };
-  std::ranges::sort(entries, {}, &Entry::west);
-  for (size_t first = 0; first < entries.size(); first += slice)
-    std::ranges::sort(part(first, slice), {}, &Entry::south);
+  // A level's ids are consecutive.
+  const int64_t first_id = entries.front().id;
+  cut_into_slices(entries, slice);
+  parallel_for(divide_up(entries.size(), slice),
+               [&](size_t i) { std::ranges::sort(part(i * slice, slice), {}, &Entry::south); });
 
   std::vector<Entry> above;
-  std::vector<std::pair<int64_t, int64_t>> owners;
+  std::vector<int64_t> owners(entries.size());
   const auto add_node = database.prepare(text("REPLACE INTO ", table, "_node VALUES (?, ?)"));
   for (size_t first = 0; first < entries.size(); first += capacity) {
     Entry node{nodes == 1 ? 1 : ++last_node, INFINITY, -INFINITY, INFINITY, -INFINITY};
@@ -93,7 +105,7 @@ std::vector<Entry> write_level(const Database& database, const std::string& tabl
         append_big_endian(data, std::bit_cast<uint32_t>(side), 4);
       node = {node.id, lesser(node.west, west), greater(node.east, east), lesser(node.south, south),
               greater(node.north, north)};
-      owners.emplace_back(id, node.id);
+      owners.at(id - first_id) = node.id;
     }
     data.resize(node_bytes);
     sqlite3_bind_int64(add_node.get(), 1, node.id);
@@ -102,12 +114,11 @@ std::vector<Entry> write_level(const Database& database, const std::string& tabl
     if (nodes > 1) above.push_back(node);
   }
 
-  std::ranges::sort(owners);
   const auto add_owner =
       database.prepare(text("INSERT INTO ", table, height == 0 ? "_rowid" : "_parent", " VALUES (?, ?)"));
-  for (const auto& [id, node] : owners) {
-    sqlite3_bind_int64(add_owner.get(), 1, id);
-    sqlite3_bind_int64(add_owner.get(), 2, node);
+  for (size_t i = 0; i < owners.size(); ++i) {
+    sqlite3_bind_int64(add_owner.get(), 1, first_id + int64_t(i));
+    sqlite3_bind_int64(add_owner.get(), 2, owners[i]);
     database.run(add_owner);
   }
   return above;

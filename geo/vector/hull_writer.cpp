@@ -77,9 +77,10 @@ HullWriter::Table& HullWriter::table(Kind kind) {
   Table& found = tables_[kind];
   if (found.layer) return found;
   const GdalErrors errors;
-  // Nothing reads the file before it is whole, so SQLite need keep no journal.
+  // Nothing reads the file before it is whole, so SQLite need keep no journal. Rows are only appended, which
+  // large pages suit.
   const CPLConfigOptionSetter no_journal("OGR_SQLITE_JOURNAL", "OFF", true),
-      no_waiting("OGR_SQLITE_SYNCHRONOUS", "OFF", true), cache("OGR_SQLITE_CACHE", "32", true);
+      no_waiting("OGR_SQLITE_SYNCHRONOUS", "OFF", true), pages("OGR_SQLITE_PRAGMA", "page_size=16384", true);
   if (datasets_.empty() || !holds_layers(driver_)) {
     datasets_.emplace_back(
         driver_->Create(sibling(staged_.path(), kSuffixes[kind]).c_str(), 0, 0, 0, GDT_Unknown, nullptr));

@@ -20,7 +20,7 @@ struct RasterHullOptions {
 
 constexpr const char* kWithoutCrs = " has no CRS, so lengths and areas are in its own units, not in metres";
 
-// Both return how many hulls they wrote.
+// Both return how many hulls they wrote. Progress reaches 1 before the file is put in place.
 size_t write_raster_hulls(Source& classes, const std::string& path, const RasterHullOptions& options,
                           const Team& team, const std::function<void(double)>& progress);
 

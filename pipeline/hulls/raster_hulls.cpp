@@ -1,3 +1,4 @@
+#include <future>
 #include <mutex>
 
 #include "core/cpu_backend.h"
@@ -104,7 +105,6 @@ Message outline_strip(const Block& block, const std::string& name, const Ground&
 size_t write_raster_hulls(Source& classes, const std::string& path, const RasterHullOptions& options,
                           const Team& team, const std::function<void(double)>& progress) {
   classes.require_class_raster("; choose with a name like 'map.tif?&bands=1'");
-  require_distinct({path}, classes.files);
   const Ground ground(classes);
   const bool by_class = options.grouping != RasterGrouping::kAll;
   std::optional<HullWriter> writer;
@@ -114,8 +114,9 @@ size_t write_raster_hulls(Source& classes, const std::string& path, const Raster
                             : std::vector<HullWriter::Column>());
   }
 
-  // The strips are the same on any number of threads and ranks, and so are the order and the sums.
-  const std::vector<Rect> all = strips(classes, {1}, size_t{1} << 20);
+  // The strips are the same for any pixel type, threads and ranks, and so are the order and the sums.
+  const std::vector<Rect> all =
+      classes.bounds.tiles(classes.bounds.cols, greater((1 << 19) / classes.bounds.cols, 1));
   std::mutex reading;
   const auto outline = [&](size_t strip) {
     Block block;
@@ -125,6 +126,7 @@ size_t write_raster_hulls(Source& classes, const std::string& path, const Raster
     return outline_strip(block, classes.name, ground, options);
   };
   Batch batch;
+  std::future<void> writing;
   RegionJoiner joiner(options.grouping, options.diagonals, [&](Outline& joined) {
     if (joined.pixels >= options.min_pixels) batch.add(joined, ground);
   });
@@ -132,11 +134,16 @@ size_t write_raster_hulls(Source& classes, const std::string& path, const Raster
     result.take(batch);
     joiner.add_strip(all[strip], result.take<std::vector<Outline>>());
     if (strip + 1 == all.size()) joiner.finish();
-    batch.write(*writer, by_class ? &classes.class_names : nullptr);
+    if (writing.valid()) writing.get();  // one strip is written while the next is joined
+    writing = std::async(std::launch::async, [&, hulls = std::move(batch)] {
+      hulls.write(*writer, by_class ? &classes.class_names : nullptr);
+    });
+    batch = {};
     progress(double(strip + 1) / double(all.size()));
   };
-  constexpr int kUsefulThreads = 4;  // more would wait for the one that reads or writes
+  constexpr int kUsefulThreads = 6;  // more would wait for the one that reads or writes
   TaskPool{all.size(), lesser(cpu::thread_count(), kUsefulThreads), outline, collect, true}.run(team);
+  if (writing.valid()) writing.get();
   return writer ? writer->commit(classes.files) : 0;
 }
 

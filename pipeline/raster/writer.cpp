@@ -25,7 +25,8 @@ size_t shared_chunk_size(double pace, size_t last_size, const ChunkBudget& budge
 }
 
 void write_group(const FileGroup& group, const Operation& operation, Source& source,
-                 const ChunkBudget& budget, const Team& team, const Progress& progress) {
+                 const ChunkBudget& budget, const Team& team, const Progress& progress,
+                 const Observer& observe) {
   const bool shared = team.size > 1 && !operation.all_ranks_together;
   ChunkQueue queue(operation, budget, group.grid.cols, group.grid.rows, group.block);
   std::mutex taking, writing;
@@ -39,6 +40,7 @@ void write_group(const FileGroup& group, const Operation& operation, Source& sou
                            [&](const Rect& chunk, std::span<const LayerPixels> layers) {
                              if (!team.leads()) return;
                              const std::scoped_lock lock(writing);
+                             if (observe && group.sinks.contains(0)) observe(chunk, layers[0]);
                              for (const auto& [layer, sink] : group.sinks) sink->write(chunk, layers[layer]);
                              written += chunk.area();
                              progress(double(written) / double(group.grid.size()));
@@ -51,6 +53,8 @@ void write_group(const FileGroup& group, const Operation& operation, Source& sou
   shared ? share_chunks(team, chunks, pass) : pass(chunks);
 }
 
+}  // namespace
+
 Grid boxed(const Grid& whole, const Target& target) {
   if (!target.box) return whole;
   const Rect cells = target.box->cropped({0, 0, whole.cols, whole.rows});
@@ -59,11 +63,9 @@ Grid boxed(const Grid& whole, const Target& target) {
   return whole.part(cells);
 }
 
-}  // namespace
-
 void write_rasters(const Operation& operation, Source& source,
                    const std::vector<std::optional<Target>>& targets, size_t memory, const Team& team,
-                   const Progress& progress) {
+                   const Progress& progress, const Observer& observe) {
   const size_t for_chunks =
       std::clamp(memory - lesser(operation.own_memory, memory), memory / 2, memory * 3 / 4);
   ChunkBudget budget{for_chunks / operation.engines.size(), source.bytes_per_pixel(operation.bands), 0};
@@ -91,8 +93,9 @@ void write_rasters(const Operation& operation, Source& source,
   }
 
   for (size_t i = 0; i < groups.size(); ++i) {
-    write_group(groups[i], operation, source, budget, team,
-                [&](double fraction) { progress((double(i) + fraction) / double(groups.size())); });
+    write_group(
+        groups[i], operation, source, budget, team,
+        [&](double fraction) { progress((double(i) + fraction) / double(groups.size())); }, observe);
   }
   // Only now are the sidecars known: scene.bil has the same header as scene.dat.
   std::vector<std::string> files;

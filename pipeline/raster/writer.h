@@ -15,9 +15,15 @@ namespace nephos {
 // Called with the fraction done, on any thread but never on two at once. It may throw to cancel.
 using Progress = std::function<void(double)>;
 
+// Is shown each chunk of the first layer before it is written, in any order, and as Progress is called.
+using Observer = std::function<void(const Rect& chunk, const LayerPixels& pixels)>;
+
+// The samples that a target's box keeps.
+Grid boxed(const Grid& whole, const Target& target);
+
 // `targets` has an entry for each layer. The files appear only if all succeed.
 void write_rasters(const Operation& operation, Source& source,
                    const std::vector<std::optional<Target>>& targets, size_t memory, const Team& team,
-                   const Progress& progress);
+                   const Progress& progress, const Observer& observe = {});
 
 }  // namespace nephos

@@ -1,0 +1,55 @@
+#include "pipeline/hulls/hull_follower.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "geo/scene/open_source.h"
+
+#include "pipeline/hulls/hulls.h"
+
+namespace nephos {
+namespace {
+
+Rect size_of(const Grid& grid) { return {0, 0, grid.cols, grid.rows}; }
+
+}  // namespace
+
+HullFollower::HullFollower(const std::string& path, const Layer& layer, const Source& image,
+                           const Target& map, size_t memory)
+    : map_(size_of(boxed(Grid::of(image.bounds), map)), layer.nodata, memory) {
+  map_.name = map.path;
+  map_.georeference = image.georeference.sampled(boxed(Grid::of(image.bounds), map));
+  map_.files = image.files;
+  for (const Layer::Category& category : layer.legend) map_.class_names[category.code] = category.name;
+
+  const auto progress = [this, in_place = map_in_place_.get_future().share()](double fraction) {
+    done_ = fraction;
+    if (fraction == 1) in_place.get();  // the hulls must not replace those of a map that stays
+  };
+  writing_ = std::async(std::launch::async, [this, path, progress, threads = omp_get_max_threads()] {
+    omp_set_num_threads(threads);  // a new thread does not inherit the number
+    try {
+      write_raster_hulls(map_, path, {}, Team(), progress);
+    } catch (...) {
+      map_.close();
+      throw;
+    }
+  });
+}
+
+HullFollower::~HullFollower() {
+  map_.close();
+  map_in_place_ = {};  // a broken promise ends the wait with an exception
+}
+
+void HullFollower::finish(const Progress& progress) {
+  // The hulls may not overwrite the map's sidecars, which are known only now.
+  std::ranges::copy(open_codes(map_.name)->files, std::back_inserter(map_.files));
+  map_in_place_.set_value();
+  while (writing_.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) progress(done_);
+  writing_.get();
+}
+
+}  // namespace nephos
