@@ -42,8 +42,11 @@ size_t by_geos(std::span<const Point> points) {
 template <class Hull>
 void add(std::string_view peer, std::string_view shape, size_t count, size_t group, Hull hull) {
   const auto run = [=](benchmark::State& state) {
-    PointGroups groups{test::point_set(shape, count, 1)};
-    for (size_t end = group; end <= count; end += group) groups.starts.push_back(end);
+    PointGroups groups;
+    groups.points.reserve(count);
+    for (; groups.points.size() < count; groups.end_group())
+      std::ranges::copy(test::point_set(shape, group, int(groups.size()) + 1),
+                        std::back_inserter(groups.points));
     for ([[maybe_unused]] auto iteration : state) state.counters["vertices"] = double(hull(groups, state));
   };
   benchmark::RegisterBenchmark(text(peer, "/", shape, "/", count, "/", group).c_str(), run)
@@ -82,6 +85,9 @@ int main(int argc, char** argv) {
       nephos::bench::add_all(shape, count, count);
   }
   for (const size_t count : {1'000'000, 64'000'000}) nephos::bench::add_all("disk", count, 16);
+  for (const std::string_view shape : {"disk", "ring"}) {
+    for (const size_t group : {40, 500}) nephos::bench::add_all(shape, 1'000'000, group);
+  }
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -229,9 +229,8 @@ class WarpSearch {
 #pragma unroll 1
     for (int round = adapts; round < 2; ++round) {
       rest = sweep(first, count, rotation, network_.bias[c], adapts);
-      if (round == 1 || margins_.contender <= margins_.first ||
-          rest < -lowest_ - margins_.visit && !evaluated_ || !contends(rest))
-        break;
+      const bool too_weak = !evaluated_ && rest < -lowest_ - margins_.visit;
+      if (round == 1 || margins_.contender <= margins_.first || too_weak || !contends(rest)) break;
       find_lowest();
       done_ = cut_;
       cut_ = fmaxf(cut_, fminf(lowest_ + margins_.contender, kNoCut));
@@ -448,11 +447,8 @@ void launch(const NetworkView& network, const SearchJob& job, const Stream& stre
   }
   const int leaves = Tile::count(job.cols, job.rows) * (Tile::kPixels / kLeafPixels);
   const float more = network.shape.crowding();
-  const Margins margins =
-      job.demands.posteriors
-          ? Margins{17.5F + more, 17.5F + more, 17.5F + more, 4}
-          : Margins{float(atof(getenv("G0") ?: "0.3")), float(atof(getenv("G1") ?: "5")) + more,
-                    float(atof(getenv("G2") ?: "13")) + more, float(atof(getenv("G3") ?: "2"))};
+  const Margins margins = job.demands.posteriors ? Margins{17.5F + more, 17.5F + more, 17.5F + more, 4}
+                                                 : Margins{0.3F, 5 + more, 13 + more, 2};
   stream.launch(search_leaves<kDimensions>, leaves, kWarp, Workspace<kDimensions>::bytes(network.classes),
                 network, job, margins);
 }

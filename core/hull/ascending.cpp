@@ -5,8 +5,19 @@
 #include <bit>
 #include <cstddef>
 
-namespace nephos {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/hull/ascending.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace nephos::HWY_NAMESPACE {
 namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr size_t kFewPoints = 128;
 
 void insertion_sort(Point* points, size_t count) {
   for (size_t i = 1; i < count; ++i) {
@@ -17,15 +28,37 @@ void insertion_sort(Point* points, size_t count) {
   }
 }
 
-void append_by_buckets(Point* points, Point* spare, size_t count, int depth, std::vector<Point>& chain) {
-  constexpr size_t kMaxBuckets = 1024;
+// Counting the points to the left of each takes no branch that depends on them, which leaves the insertion
+// sort only the near ties in x. Of at most kFewPoints.
+void sort_by_counting(const Point* points, Point* sorted, size_t count) {
+  const hn::CappedTag<int32_t, 16> d;
+  constexpr size_t kLanes = hn::MaxLanes(d);
+  alignas(64) std::array<int32_t, kFewPoints> keys,
+      ranks;  // NOLINT(*-member-init): filled before they are read
+  for (size_t i = 0; i < count; ++i) {
+    // Floats order like their bits, once the negative ones are mirrored. The index makes the keys distinct.
+    const auto bits = std::bit_cast<int32_t>(float(points[i].x - points[0].x));
+    keys[i] = ((bits ^ (bits >> 31 & INT32_MAX)) & -int32_t{kFewPoints}) | int32_t(i);
+  }
+  for (size_t first = 0; first < count; first += kLanes) {
+    const auto own = hn::MaskedLoad(hn::FirstN(d, lesser(count - first, kLanes)), d, &keys[first]);
+    auto rank = hn::Zero(d);
+    for (size_t i = 0; i < count; ++i) rank = rank - hn::VecFromMask(d, hn::Set(d, keys[i]) < own);
+    hn::StoreU(rank, d, &ranks[first]);
+  }
+  for (size_t i = 0; i < count; ++i) sorted[ranks[i]] = points[i];
+  insertion_sort(sorted, count);
+}
+
+void sort_by_buckets(Point* points, Point* sorted, size_t count, int depth) {
+  constexpr size_t kMaxBuckets = 1024, kSmallBucket = 12;
+  if (count <= kFewPoints) return sort_by_counting(points, sorted, count);
   double low = INFINITY, high = -INFINITY;
   for (size_t i = 0; i < count; ++i) low = lesser(low, points[i].x), high = greater(high, points[i].x);
   const size_t buckets = lesser(2 * count, kMaxBuckets);
   const double scale = double(buckets - 1) / (high - low);
-  if (count <= kFewPoints || depth == 0 || !std::isnormal(scale)) {
-    std::sort(points, points + count);
-    chain.insert(chain.end(), points, points + count);
+  if (depth == 0 || !std::isnormal(scale)) {
+    std::sort(sorted, std::copy_n(points, count, sorted));
     return;
   }
 
@@ -34,42 +67,35 @@ void append_by_buckets(Point* points, Point* spare, size_t count, int depth, std
   std::fill_n(ends.begin(), buckets + 1, 0);
   for (size_t i = 0; i < count; ++i) ++ends[bucket_of(points[i]) + 1];
   for (size_t bucket = 0; bucket < buckets; ++bucket) ends[bucket + 1] += ends[bucket];
-  for (size_t i = 0; i < count; ++i) spare[ends[bucket_of(points[i])]++] = points[i];
+  for (size_t i = 0; i < count; ++i) sorted[ends[bucket_of(points[i])]++] = points[i];
 
   // A stretch of small buckets is nearly in order already.
   size_t done = 0;
   for (size_t bucket = 0, first = 0; bucket <= buckets; first = ends[bucket++]) {
-    if (bucket < buckets && ends[bucket] - first <= kFewPoints) continue;
-    insertion_sort(spare + done, first - done);
-    chain.insert(chain.end(), spare + done, spare + first);
+    if (bucket < buckets && ends[bucket] - first <= kSmallBucket) continue;
+    insertion_sort(sorted + done, first - done);
     done = ends[bucket];
-    if (bucket < buckets) append_by_buckets(spare + first, points + first, done - first, depth - 1, chain);
+    if (bucket == buckets) break;
+    std::copy(sorted + first, sorted + done, points + first);
+    sort_by_buckets(points + first, sorted + first, done - first, depth - 1);
   }
 }
 
 }  // namespace
 
-// Counting the points to the left of each takes no branch that depends on them, which leaves the insertion
-// sort only the ties in x.
-void append_few_ascending(const Point* points, size_t count, std::vector<Point>& chain) {
-  std::array<double, kFewPoints> xs;     // NOLINT(*-member-init): filled at once
-  std::array<Point, kFewPoints> sorted;  // NOLINT(*-member-init)
-  for (size_t i = 0; i < kFewPoints; ++i) xs[i] = points[i < count ? i : 0].x + (i < count ? 0 : INFINITY);
-  unsigned taken = 0;
-  for (size_t i = 0; i < count; ++i) {
-    double to_the_left = 0;
-#pragma omp simd reduction(+ : to_the_left)
-    for (size_t j = 0; j < kFewPoints; ++j) to_the_left += xs[j] < xs[i] ? 1.0 : 0.0;
-    const int place = int(to_the_left) + std::countr_one(taken >> int(to_the_left));
-    taken |= 1U << place;
-    sorted[place] = points[i];
-  }
-  insertion_sort(sorted.data(), count);
-  chain.insert(chain.end(), sorted.begin(), sorted.begin() + ptrdiff_t(count));
-}
+void sort_points(Point* points, Point* sorted, size_t count) { sort_by_buckets(points, sorted, count, 6); }
 
-void append_ascending(Point* points, Point* spare, size_t count, std::vector<Point>& chain) {
-  append_by_buckets(points, spare, count, 6, chain);
+}  // namespace nephos::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace nephos {
+
+HWY_EXPORT(sort_points);
+
+void sort_ascending(Point* points, Point* sorted, size_t count) {
+  HWY_DYNAMIC_DISPATCH(sort_points)(points, sorted, count);
 }
 
 }  // namespace nephos
+#endif

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/huge_pages.h"
-#include "core/hull/gift_wrap.h"
 #include "core/hull/interior_filter.h"
 #include "core/hull/quickhull.h"
 #include "core/parallel.h"
@@ -34,9 +33,11 @@ void make_convex(std::vector<Point>& chain) {
 
 void Chains::append_ring(std::vector<Point>& ring) const {
   // Each chain ends where the other starts. Adding 0 makes one zero of the two, whichever came first.
-  for (size_t i = 0; i == 0 || i + 1 < lower.size(); ++i)
-    ring.push_back({lower[i].x + 0.0, lower[i].y + 0.0});
-  for (size_t i = 0; i + 1 < upper.size(); ++i) ring.push_back({0.0 - upper[i].x, 0.0 - upper[i].y});
+  const size_t below = greater<size_t>(lower.size() - 1, 1), above = upper.size() - 1;
+  ring.resize(ring.size() + below + above);
+  Point* to = &ring.back() + 1 - below - above;
+  for (const Point point : std::span(lower).first(below)) *to++ = {point.x + 0.0, point.y + 0.0};
+  for (const Point point : std::span(upper).first(above)) *to++ = {0.0 - point.x, 0.0 - point.y};
 }
 
 std::vector<Point> convex_hull(std::span<const Point> points) {
@@ -76,40 +77,38 @@ PointGroups convex_hulls(const PointGroups& groups) {
       batch_starts.push_back(group);
   }
   batch_starts.push_back(groups.size());
-  std::vector<PointGroups> batches(groups.size() > 0 ? batch_starts.size() - 1 : 0);
-  const auto run_batch = [&](size_t batch) {
+  PointGroups hulls;
+  hulls.starts.reserve(groups.starts.size());
+  reserve_in_huge_pages(hulls.points, groups.points.size());  // only what is used takes memory
+  const auto append = [&hulls](const PointGroups& batch) {
+    for (const size_t end : std::span(batch.starts).subspan(1))
+      hulls.starts.push_back(hulls.points.size() + end);
+    hulls.points.insert(hulls.points.end(), batch.points.begin(), batch.points.end());
+  };
+  std::vector<PointGroups> batches(
+      8 * size_t(omp_get_max_threads()));  // in turns, so that they stay in the cache
+  const auto hull_batch = [&](size_t first, size_t end, PointGroups& out) {
     QuickHull quickhull;
     Chains chains;
-    WrappedGroups wrapped{};
-    PointGroups& out = batches[batch];
-    for (size_t group = batch_starts[batch], end = batch_starts[batch + 1]; group < end; ++group) {
-      const size_t lane = (group - batch_starts[batch]) % WrappedGroups::kLanes;
-      if (lane == 0) gift_wrap(groups, group, lesser(WrappedGroups::kLanes, end - group), wrapped);
-      if (wrapped.counts[lane] > 0) {
-        const Point* points = groups[group].data();
-        for (const uint8_t vertex : std::span(wrapped.vertices[lane]).first(wrapped.counts[lane]))
-          out.points.push_back({points[vertex].x + 0.0, points[vertex].y + 0.0});
-      } else if (InteriorFilter::sample_size(groups[group].size()) > 0) {
+    out.points.clear(), out.starts.resize(1);
+    for (size_t group = first; group < end; ++group, out.end_group()) {
+      if (InteriorFilter::sample_size(groups[group].size()) > 0) {
         std::ranges::copy(convex_hull(groups[group]), std::back_inserter(out.points));
       } else {
         quickhull.run(groups[group], chains);
         chains.append_ring(out.points);
       }
-      out.end_group();
     }
   };
-  parallel_for(batches.size(),
-               [&](size_t batch) { is_large(batch_starts[batch]) ? void() : run_batch(batch); });
-
-  PointGroups hulls;
-  hulls.starts.reserve(groups.starts.size());
-  hulls.points.reserve(std::transform_reduce(batches.begin(), batches.end(), size_t{0}, std::plus(),
-                                             [](const PointGroups& batch) { return batch.points.size(); }));
-  for (size_t batch = 0; batch < batches.size(); ++batch) {
-    if (is_large(batch_starts[batch])) run_batch(batch);
-    for (const size_t end : std::span(batches[batch].starts).subspan(1))
-      hulls.starts.push_back(hulls.points.size() + end);
-    hulls.points.insert(hulls.points.end(), batches[batch].points.begin(), batches[batch].points.end());
+  for (size_t first = 0, count = 0; batch_starts[first] < groups.size(); first += count) {
+    const auto is_shared = [&](size_t batch) {
+      return batch_starts[batch] < groups.size() && !is_large(batch_starts[batch]);
+    };
+    for (count = 1; count < batches.size() && is_shared(first) && is_shared(first + count);) ++count;
+    parallel_for(count, [&](size_t i) {
+      hull_batch(batch_starts[first + i], batch_starts[first + i + 1], batches[i]);
+    });
+    std::for_each_n(batches.begin(), count, append);
   }
   return hulls;
 }

@@ -26,7 +26,7 @@ struct InteriorFilterView {
 
 class InteriorFilter {
  public:
-  static constexpr size_t kLeastPoints = 600;
+  static constexpr size_t kLeastPoints = 4000;
 
   // 0 where a filter would not pay.
   static size_t sample_size(size_t points) {

@@ -2,50 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/huge_pages.h"
 #include "core/hull/ascending.h"
+#include "core/hull/octagon_filter.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/hull/quickhull.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "core/hull/points-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nephos::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::CappedTag<double, QuickHull::kMostLanes> kTag;
-constexpr size_t kLanes = hn::MaxLanes(kTag);
-using Values = hn::Vec<decltype(kTag)>;
-using Choice = hn::Mask<decltype(kTag)>;
-
-HWY_INLINE Values all(double value) { return hn::Set(kTag, value); }
-HWY_INLINE double least_of(Values values) { return hn::GetLane(hn::MinOfLanes(kTag, values)); }
-
-// Points are then copied one by one without a branch: Highway 1.0's Compress() copies its table at each call.
-HWY_INLINE unsigned bits_of(Choice choice) {
-  std::array<uint8_t, 8> bits{};
-  hn::StoreMaskBits(kTag, choice, bits.data());
-  return bits[0];
-}
-
-struct Points {
-  Values x, y;
-
-  HWY_INLINE static Points at(const Point* first) {
-    Points loaded;  // NOLINT(*-member-init): filled at once
-    hn::LoadInterleaved2(kTag, &first->x, loaded.x, loaded.y);
-    return loaded;
-  }
-  HWY_INLINE static Points of(Point point) { return {all(point.x), all(point.y)}; }
-  HWY_INLINE Points where(Choice choice, Points otherwise) const {
-    return {hn::IfThenElse(choice, x, otherwise.x), hn::IfThenElse(choice, y, otherwise.y)};
-  }
-};
 
 // Turn::of() in each lane.
 struct Turns {
@@ -75,7 +46,11 @@ HWY_INLINE Point farthest(Point a, Point b, const Point* points, size_t count) {
 void descend(Point a, Point b, Point* points, Point* spare, size_t count, int patience,
              std::vector<Point>& chain) {
   if (count <= 1) return count == 1 ? chain.push_back(*points) : void();
-  if (patience == 0) return append_ascending(points, spare, count, chain);
+  if (patience == 0 || count <= 8) {
+    sort_ascending(points, spare, count);
+    chain.insert(chain.end(), spare, spare + count);
+    return;
+  }
 
   const Point apex = farthest(a, b, points, count);
   const Points middle = Points::of(apex);
@@ -88,21 +63,14 @@ void descend(Point a, Point b, Point* points, Point* spare, size_t count, int pa
         Turns::of(Points::of(a).where(is_before, middle), middle.where(is_before, Points::of(b)), some);
     const Choice dropped = hn::Or(turns.area > turns.error, hn::And(level, some.y == middle.y));
     const Choice kept = hn::AndNot(dropped, hn::FirstN(kTag, lesser(count - i, kLanes)));
-    const unsigned first = bits_of(hn::And(is_before, kept)), second = bits_of(hn::AndNot(is_before, kept));
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      points[before] = spare[after] = points[i + lane];
-      before += first >> lane & 1, after += second >> lane & 1;
-    }
+    after += copy_chosen(points + i, bits_of(hn::AndNot(is_before, kept)), spare + after);
+    before += copy_chosen(points + i, bits_of(hn::And(is_before, kept)), points + before);
   }
   patience -= 10 * (before + after) > 9 * count;
   descend(a, apex, points, spare + after, before, patience, chain);
   chain.push_back(apex);
   descend(apex, b, spare, points, after, patience, chain);
 }
-
-// The last vector of a list that has no room beyond it overlaps the one before.
-HWY_INLINE size_t start_of(size_t first, size_t count) { return lesser(first, count - kLanes); }
 
 // The least point and the greatest.
 HWY_INLINE std::array<Point, 2> ends_of(std::span<const Point> points) {
@@ -122,11 +90,33 @@ HWY_INLINE std::array<Point, 2> ends_of(std::span<const Point> points) {
 
 }  // namespace
 
-// Of more than kFewPoints. `below` has room for them, `above` for twice as many, and both for some vectors
-// more.
+// Sorts, and then drops in a few passes the points that are surely above their two neighbours. That spares
+// make_convex() most of the branches that it would mispredict. Both arrays are overwritten, up to two vectors
+// beyond `count`.
+void sort_and_thin(Point* to, Point* from, size_t count, std::vector<Point>& chain) {
+  sort_ascending(to, from, count);
+  constexpr size_t kPasses = 4, kLeast = 8;
+  for (size_t pass = 0, before = SIZE_MAX; pass < kPasses && count >= kLeast && count + 1 < before;
+       ++pass, std::swap(from, to)) {
+    size_t kept = 1;
+    to[0] = from[0];
+    for (size_t i = 1; i + 1 < count; i += kLanes) {
+      const Points some = Points::at(from + i);
+      const Turns turns = Turns::of(Points::at(from + i - 1), some, Points::at(from + i + 1));
+      const Choice dent = hn::Neg(turns.area) > turns.error;
+      kept += copy_chosen(
+          from + i, bits_of(hn::AndNot(dent, hn::FirstN(kTag, lesser(count - 1 - i, kLanes)))), to + kept);
+    }
+    to[kept] = from[count - 1];
+    before = std::exchange(count, kept + 1);
+  }
+  chain.assign(from, from + count);
+}
+
+// Of a vector of points or more. `below` has room for them, `above` for twice as many, and both for some
+// vectors more.
 void find_candidates(std::span<const Point> points, Point* below, Point* above, int patience,
                      Chains& chains) {
-  static_assert(kLanes <= kFewPoints);
   const auto [least, greatest] = ends_of(points);
   // A point too close to call goes to both sides. make_convex() takes the ends, and any other repeat, only
   // once.
@@ -134,14 +124,8 @@ void find_candidates(std::span<const Point> points, Point* below, Point* above, 
   for (size_t i = 0; i < points.size(); i += kLanes) {
     const Point* first = &points[start_of(i, points.size())];
     const Turns turns = Turns::of(Points::of(least), Points::of(greatest), Points::at(first));
-    const unsigned left = bits_of(turns.area > turns.error),
-                   right = bits_of(hn::Neg(turns.area) > turns.error);
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      const Point point = first[lane];
-      below[below_count] = point, above[above_count] = -point;
-      below_count += ~left >> lane & 1, above_count += ~right >> lane & 1;
-    }
+    below_count += copy_chosen(first, ~bits_of(turns.area > turns.error), below + below_count);
+    above_count += copy_chosen<-1>(first, ~bits_of(hn::Neg(turns.area) > turns.error), above + above_count);
   }
   const auto half = [patience](Point a, Point b, Point* side, Point* spare, size_t count,
                                std::vector<Point>& chain) HWY_ATTR {
@@ -160,23 +144,31 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace nephos {
 
+HWY_EXPORT(sort_and_thin);
 HWY_EXPORT(find_candidates);
 
 void QuickHull::run(std::span<const Point> points, Chains& chains) {
   chains.lower.clear();
   chains.upper.clear();
   if (points.empty()) return;
-  if (points.size() <= kFewPoints) {
-    append_few_ascending(points.data(), points.size(), chains.lower);
+  const size_t needed = points.size() + 2 * kMostLanes;
+  if (capacity_ < needed) {
+    buffer_ = std::make_unique_for_overwrite<Point[]>(3 * (capacity_ = needed));
+    prefer_huge_pages(buffer_.get(), 3 * capacity_ * sizeof(Point));
+  }
+  Point *const first = buffer_.get(), *const second = first + capacity_, *const spare = second + capacity_;
+  if (points.size() < kOctagonLeast) {
+    std::ranges::copy(points, first);
+    sort_ascending(first, spare, points.size());
+    chains.lower.assign(spare, spare + points.size());
     for (size_t i = points.size(); i > 0; --i) chains.upper.push_back(-chains.lower[i - 1]);
+  } else if (points.size() <= kOctagonMost) {
+    const auto [lower, upper] = filter_by_octagon(points, first, second, spare);
+    HWY_DYNAMIC_DISPATCH(sort_and_thin)(first, spare, lower, chains.lower);
+    HWY_DYNAMIC_DISPATCH(sort_and_thin)(second, spare, upper, chains.upper);
   } else {
-    const size_t needed = points.size() + 2 * kMostLanes;
-    if (capacity_ < needed) {
-      buffer_ = std::make_unique_for_overwrite<Point[]>(3 * (capacity_ = needed));
-      prefer_huge_pages(buffer_.get(), 3 * capacity_ * sizeof(Point));
-    }
     HWY_DYNAMIC_DISPATCH(find_candidates)
-    (points, buffer_.get(), buffer_.get() + capacity_, patience_, chains);
+    (points, first, second, patience_, chains);
   }
   make_convex(chains.lower);
   make_convex(chains.upper);

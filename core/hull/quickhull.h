@@ -10,7 +10,8 @@ namespace nephos {
 // One thread's QuickHull, which keeps its buffers between sets.
 //
 // Rounded areas choose the farthest point and discard only what is surely inside. That leaves an ascending
-// chain with every vertex in it and little else, which make_convex() finishes exactly.
+// chain with every vertex in it and little else, which make_convex() finishes exactly. A small set takes its
+// first steps all at once, in filter_by_octagon(), and what is left of it is sorted.
 class QuickHull {
  public:
   static constexpr size_t kMostLanes = 8;

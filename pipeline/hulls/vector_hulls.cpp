@@ -1,8 +1,5 @@
 #include <unordered_map>
 
-#include "core/cpu_backend.h"
-#include "core/hull/gift_wrap.h"
-#include "core/hull/interior_filter.h"
 #include "geo/gdal_support.h"
 #include "geo/place/map_scale.h"
 #include "geo/vector/feature_reader.h"
@@ -114,16 +111,10 @@ class Collector {
 };
 
 PointGroups hulls_on(Device device, const PointGroups& groups, const Log& log) {
-  // Large sets are filtered, and small groups wrapped, faster than they could be uploaded. Only the sizes
-  // between cost a core more than that.
-  const size_t points = groups.points.size();
-  const bool between = points > WrappedGroups::kMaxPoints * groups.size() &&
-                       points < InteriorFilter::kLeastPoints * groups.size();
-  const double core_seconds = between ? 25e-9 * double(points) : 0, transfer_seconds = 14e-9 * double(points);
+  constexpr double kSecondsToGain = 0;  // one core hulls points faster than they could be uploaded
   PointGroups hulls;
   on_device(
-      {device, Team(), log}, core_seconds - transfer_seconds * cpu::thread_count(),
-      [&] { hulls = convex_hulls(groups); },
+      {device, Team(), log}, kSecondsToGain, [&] { hulls = convex_hulls(groups); },
       [&](const std::vector<int>& /*devices*/) {
         hulls = gpu::convex_hulls(groups);
         return std::vector{0};

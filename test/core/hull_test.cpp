@@ -30,7 +30,8 @@ TEST(Orientation, SeesTheSmallestDoubleBesideTheLargest) {
 
 TEST(Hull, MatchesCgalOnHardSetsInGroups) {
   for (int seed = 0; seed < 600; seed += 100) {
-    const PointGroups groups = mixed_groups(seed, {1, 2, 3, 5, 12, 13, 16, 16, 32, 33, 200, 599, 2500}),
+    const PointGroups groups =
+                          mixed_groups(seed, {1, 2, 3, 7, 8, 9, 16, 40, 129, 200, 599, 3999, 4000, 4097}),
                       hulls = convex_hulls(groups);
     for_each_target([&] { EXPECT_TRUE(convex_hulls(groups) == hulls); });
     ASSERT_EQ(hulls.size(), groups.size());
@@ -45,7 +46,7 @@ TEST(Hull, MatchesCgalOnSmallGroupsThatTieHereAndThere) {
   Random random(0);
   PointGroups groups;
   for (int group = 0; group < 3000; ++group, groups.end_group()) {
-    for (int i = random.between(1, 9); i > 0; --i)
+    for (int i = random.between(1, 30); i > 0; --i)
       groups.points.push_back({0.1 * random.between(-6, 6), 0.1 * random.between(-9, 9)});
   }
   const PointGroups hulls = convex_hulls(groups);

@@ -11,16 +11,23 @@
 
 namespace nephos::test {
 
-constexpr std::string_view kShapes[] = {"disk", "square", "gaussian",      "circle",
-                                        "grid", "line",   "nearly a line", "duplicates",
-                                        "huge", "tiny",   "mixed",         "offset"};
+constexpr std::string_view kShapes[] = {"disk",  "square",        "gaussian",   "circle",        "grid",
+                                        "line",  "nearly a line", "duplicates", "huge",          "tiny",
+                                        "mixed", "offset",        "ring",       "ring on a grid"};
 
 inline std::vector<Point> point_set(std::string_view shape, size_t count, int seed) {
   std::mt19937_64 engine(seed);
   const auto uniform = [&] { return double(engine() >> 11) * 0x1p-52 - 1; };
   const auto whole = [&](int below) { return double(engine() % below); };
+  double angle = 0, wobble = 0;
   const auto next = [&]() -> Point {
     const double x = uniform(), y = uniform();
+    if (shape.starts_with("ring")) {  // as of a polygon: in order, and mostly near the hull
+      angle += 2 * M_PI / double(count), wobble = 0.8 * wobble + 0.03 * x;
+      const double radius = 50 * std::exp(wobble + 0.2 * std::sin(2 * angle + seed));
+      const Point point{5e5 + radius * std::cos(angle), 4e6 + radius * std::sin(angle)};
+      return shape == "ring" ? point : Point{std::round(point.x), std::round(point.y)};
+    }
     if (shape == "square") return {x, y};
     if (shape == "grid") return {0.1 * whole(30), 0.1 * whole(30) + 0.1 * whole(2)};
     if (shape == "line") return {3 * std::floor(50 * x), -7 * std::floor(50 * x)};
