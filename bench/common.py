@@ -1,6 +1,7 @@
 """What the benchmarks share: where things are, and how a command is timed."""
 
 import importlib
+import json
 import os
 import subprocess
 import sys
@@ -8,9 +9,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 Word = str | int | float | Path
+PROGRAM = ROOT / "build/bin/nephos"
 BYTE_RANGE: list[Word] = ["-range.min", 0, "-range.max", 256]
 
 
@@ -49,6 +52,15 @@ def run(*words: Word) -> Cost:
     if done.returncode != 0:
         sys.exit(f"{' '.join(command)}\n{done.stdout}{done.stderr}")
     return Cost(time.perf_counter() - start, int(done.stderr.splitlines()[-1]) / 1024)
+
+
+def kernel_results(scene: Path, model: Path, names: str) -> list[dict[str, Any]]:
+    """Of the benchmarks in bench_kernels that match a regular expression."""
+    options = [f"--benchmark_filter={names}", "--benchmark_min_time=0.1", "--benchmark_format=json"]
+    output = subprocess.run(
+        [ROOT / "build/bin/bench_kernels", *options, scene, model], capture_output=True, check=True
+    )
+    return list(json.loads(output.stdout)["benchmarks"])
 
 
 def launcher(application: str) -> Path:

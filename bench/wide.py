@@ -1,25 +1,14 @@
 """Times the back ends on models unlike the paper's, beside evaluating every pattern: ./run bench wide."""
 
-import json
-import subprocess
 import tempfile
 from pathlib import Path
 
-from common import BYTE_RANGE, ROOT, Word, data_folder, nephos, paper_model, row, run, table
+from common import BYTE_RANGE, Word, data_folder, kernel_results, nephos, paper_model, row, run, table
 
 
 def measure(name: str, scene: Path, model: Path) -> None:
-    options = [
-        "--benchmark_filter=^(cpu|cpu_unpruned|gpu)/",
-        "--benchmark_min_time=0.1",
-        "--benchmark_format=json",
-    ]
-    output = subprocess.run(
-        [str(word) for word in (ROOT / "build/bin/bench_kernels", *options, scene, model)],
-        capture_output=True,
-        check=True,
-    )
-    results = {tuple(each["name"].split("/")[::2]): each for each in json.loads(output.stdout)["benchmarks"]}
+    found = kernel_results(scene, model, "^(cpu|cpu_unpruned|gpu)/")
+    results = {tuple(each["name"].split("/")[::2]): each for each in found}
     cpu = [("cpu", "labels"), ("cpu", "confidence"), ("cpu_unpruned", "labels")]
     gpu = [key for key in (("gpu", "labels"), ("gpu", "confidence")) if key in results]
     row(

@@ -27,23 +27,30 @@ void log_choice(const std::string& own, const Team& team, const Log& log) {
 
 }  // namespace
 
-// A factor of two either way changes little.
-double cpu_cost(const Recipe& recipe) {
+// Fitted to ./run bench devices.
+double cpu_cost(const Recipe& recipe, int step) {
   double nanoseconds = double(recipe.features.size());
   for (const FeatureGroup& group : Plan(recipe).groups) {
     for (const PairWindow& window : group.directions) {
-      nanoseconds += 4 + double(group.outputs.size()) +
-                     double(group.histograms.size()) * (8 + 0.5 * window.anchors.rows);
+      nanoseconds += 4 * step * step + 2 * double(group.outputs.size());
+      for (const HistogramSums& sums : group.histograms) {
+        const double bins = bin_count(sums.histogram, recipe.levels), rows = window.anchors.rows;
+        // Sixteen rows of windows slide together, and more bins mean more of them to revisit, further from
+        // the cache.
+        const double sliding =
+            step * (rows + 15 * step) * 0.1 * std::log2(bins) * (sums.peak == kNoSum ? 1 : 2);
+        nanoseconds += bins <= rows ? bins + 4 * step * step : sliding;
+      }
     }
   }
-  return nanoseconds * 2e-9;
+  return nanoseconds * 1e-9;
 }
 
 double cpu_cost(const Model& model) {
   if (model.committee()) return double(15 + 2 * model.bands().size() + 5 * model.classes.size()) * 1e-9;
   const double evaluated =
       model.pnn().pattern_count() * std::clamp(model.pnn().sigma * model.pnn().sigma, 0.05, 1.0);
-  return cpu_cost(model.recipe) + (150 + evaluated * (model.pnn().coordinates() + 10) / 40) * 1e-9;
+  return cpu_cost(model.recipe) + (110 + evaluated * (model.pnn().coordinates() + 10) / 40) * 1e-9;
 }
 
 void on_device(const Resources& resources, double core_seconds, const std::function<void()>& on_cpu,

@@ -21,8 +21,8 @@ struct Resources {
   size_t memory = 0;  // of the host, for all buffers
 };
 
-// Roughly how long one CPU core takes for a pixel, in seconds.
-double cpu_cost(const Recipe& recipe);
+// Roughly how long one CPU core takes for a pixel of the output, in seconds.
+double cpu_cost(const Recipe& recipe, int step = 1);
 double cpu_cost(const Model& model);
 
 // Runs one of the two for a job that would take one core `core_seconds` on this rank; the log says which, and

@@ -124,9 +124,9 @@ Operation texture_operation(const Model& model, int step, const Source& source, 
 
   // No GPU helps while the CPU keeps up with the disk, at about 3 ns a value.
   const double writing = 3e-9 * model.dimensions() * cpu::thread_count();
-  const double cost = model.committee() ? step * cpu_cost(model) / 3 : cpu_cost(model.recipe);
+  const double cost = model.committee() ? step * step * cpu_cost(model) / 3 : cpu_cost(model.recipe, step);
   operation.engines =
-      make_engines(resources, samples * (step * cost - writing),
+      make_engines(resources, samples * (cost - writing),
                    {[&] { return engine_of(cpu::make_extractor(model, operation.own_memory)); },
                     [&](int index) { return engine_of(gpu::make_extractor(model, {.device = index})); }});
   return operation;
