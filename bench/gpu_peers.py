@@ -1,6 +1,6 @@
-"""Times KeOps and glcm-cupy beside the GPU's kernels: gpu_peers.py SCENE MODEL, with the paper's scene and model.
+"""Times KeOps and glcm-cupy beside the GPU's kernels: gpu_peers.py SCENE MODEL, which are the paper's.
 
-It needs a Python with torch, pykeops, cupy, glcm-cupy and tifffile. All data is on the GPU before the clock starts.
+It needs a Python with torch, pykeops, cupy, glcm-cupy and tifffile. The data is already on the GPU.
 """
 
 import json

@@ -10,10 +10,18 @@ namespace {
 
 constexpr int kWarps = 4;
 
+// Many bins would take too long to search for their peak. Then the counts are followed by how many bins have
+// reached each height, and the peak is the greatest height that any has.
+__host__ __device__ bool counts_heights(const SlideJob& job) { return job.peak && job.bins > 1024; }
+
+__host__ __device__ int words_of(const SlideJob& job) {
+  return job.bins + (counts_heights(job) ? 2 * job.width() * job.pass.window.anchors.rows + 1 : 0);
+}
+
 class WarpCounter {
  public:
   __device__ WarpCounter(const SlideJob& job, uint32_t* counts) : job_(job), counts_(counts) {
-    for (int i = lane(); i < job.bins; i += kWarp) counts[i] = 0;
+    for (int i = lane(); i < words_of(job); i += kWarp) counts[i] = 0;
     __syncwarp();
   }
 
@@ -42,8 +50,7 @@ class WarpCounter {
     }
   }
 
-  // The window's first row of pairs is at `top`.
-  __device__ __forceinline__ void store(size_t sample, const uint16_t* top) const {
+  __device__ __forceinline__ void store(size_t sample) {
     if (job_.bits) {
       const int64_t bits = warp_sum(bits_);
       const int entries = warp_sum(entries_);
@@ -54,8 +61,10 @@ class WarpCounter {
       if (lane() == 0) job_.squares[sample] = double(squares);
     }
     if (job_.peak) {
-      const float most = peak(top);
-      if (lane() == 0) job_.peak[sample] = most;
+      __syncwarp();
+      peak_ = counts_heights(job_) ? greatest_height() : greatest_count();
+      __syncwarp();
+      if (lane() == 0) job_.peak[sample] = peak_;
     }
   }
 
@@ -65,23 +74,28 @@ class WarpCounter {
     entries_ += sign;
     bits_ += sign * __ldg(job_.count_steps + count);
     squares_ += sign * int((2 * count + 1) << job_.doubled(bin));
+    if (!counts_heights(job_)) return;
+    const int height = int(count + 1) << job_.doubled(bin);
+    atomicAdd(counts_ + job_.bins + height, sign);
+    peak_ = greater(peak_, height);
   }
 
-  // Over all the bins, or over those of the window's pairs if they are fewer.
-  __device__ float peak(const uint16_t* top) const {
-    __syncwarp();
-    uint32_t most = 0;
-    const volatile uint32_t* counts = counts_;
-    const auto look_at = [&](int bin) { most = greater(most, counts[bin] << job_.doubled(bin)); };
-    const int width = job_.width(), entries = width * job_.pass.window.anchors.rows;
-    if (job_.bins <= 2 * entries) {
-      for (int bin = lane(); bin < job_.bins; bin += kWarp) look_at(bin);
-    } else {
-      for (int i = lane(); i < entries; i += kWarp)
-        look_at(__ldg(top + size_t(i / width) * job_.plane.pitch + i % width));
+  // Atomic steps pass the first cache by, so these reads must too.
+  __device__ int word(int index) const { return int(static_cast<const volatile uint32_t*>(counts_)[index]); }
+
+  __device__ int greatest_count() const {
+    int most = 0;
+    for (int bin = lane(); bin < job_.bins; bin += kWarp)
+      most = greater(most, word(bin) << job_.doubled(bin));
+    return int(warp_max(float(most)));  // exact: counts are under 2^24
+  }
+
+  __device__ int greatest_height() const {
+    for (int top = int(warp_max(float(peak_)));; top -= kWarp) {
+      const int height = top - lane();
+      if (const unsigned reached = __ballot_sync(kAllLanes, height <= 0 || word(job_.bins + height) > 0))
+        return top - (__ffs(int(reached)) - 1);
     }
-    __syncwarp();
-    return warp_max(float(most));  // exact: counts are under 2^24
   }
 
   const SlideJob& job_;
@@ -89,6 +103,7 @@ class WarpCounter {
   // This lane's shares of the sums.
   int entries_ = 0;
   int64_t bits_ = 0, squares_ = 0;
+  int peak_ = 0;  // the last window's, or a greater height that this lane has seen since
 };
 
 // `storage` is unused if the counts are in shared memory.
@@ -98,8 +113,8 @@ __global__ __launch_bounds__(kWarps* kWarp) void slide(const SlideJob job, uint3
   const Grid grid = job.pass.grid;
   const int height = job.pass.window.anchors.rows, tasks = grid.cols * job.pass.segments();
   const int warp = int(blockIdx.x * kWarps + threadIdx.x / kWarp), warps = int(gridDim.x) * kWarps;
-  WarpCounter counter(job,
-                      kShared ? shared + threadIdx.x / kWarp * job.bins : storage + size_t(warp) * job.bins);
+  WarpCounter counter(
+      job, kShared ? shared + threadIdx.x / kWarp * words_of(job) : storage + size_t(warp) * words_of(job));
   for (int task = warp; task < tasks; task += warps) {
     const int column = task % grid.cols, first = task / grid.cols * job.pass.segment_rows();
     int top = first * grid.step;
@@ -107,7 +122,7 @@ __global__ __launch_bounds__(kWarps* kWarp) void slide(const SlideJob job, uint3
     for (int sample = first; sample < lesser(first + job.pass.segment_rows(), grid.rows); ++sample) {
       for (; top < sample * grid.step; ++top)
         counter.replace_row(job.row(column, top + height), job.row(column, top));
-      counter.store(size_t(sample) * grid.cols + column, job.row(column, top));
+      counter.store(size_t(sample) * grid.cols + column);
     }
     for (int y = top; task + warps < tasks && y < top + height; ++y)
       counter.replace_row(nullptr, job.row(column, y));
@@ -117,14 +132,15 @@ __global__ __launch_bounds__(kWarps* kWarp) void slide(const SlideJob job, uint3
 }  // namespace
 
 void slide_by_warps(const SlideJob& job, Buffer<uint32_t>& storage, size_t memory, const Stream& stream) {
-  const size_t block_bytes = size_t(kWarps) * job.bins * sizeof(uint32_t);
+  const size_t block_bytes = size_t(kWarps) * words_of(job) * sizeof(uint32_t);
   const size_t tasks = divide_up(job.pass.grid.cols * job.pass.segments(), kWarps);
   if (block_bytes <= kSharedBytes)
     return stream.launch(slide<true>, tasks, kWarps * kWarp, block_bytes, job, nullptr);
 
   const size_t resident = size_t(8) * stream.attribute(cudaDevAttrMultiProcessorCount);
   const size_t blocks = lesser(lesser(tasks, resident), greater<size_t>(memory / block_bytes, 1));
-  stream.launch(slide<false>, blocks, kWarps * kWarp, 0, job, storage.reserve(blocks * kWarps * job.bins));
+  stream.launch(slide<false>, blocks, kWarps * kWarp, 0, job,
+                storage.reserve(blocks * kWarps * words_of(job)));
 }
 
 }  // namespace nephos::gpu

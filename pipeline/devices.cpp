@@ -11,7 +11,7 @@
 namespace nephos {
 namespace {
 
-constexpr double kGpuStartSeconds = 0.5;  // the driver and a context
+constexpr double kGpuStartSeconds = 0.45;  // the driver and a context
 constexpr double kCoresPerGpu = 200;
 
 // One line, however many ranks there are.
@@ -32,14 +32,14 @@ double cpu_cost(const Recipe& recipe, int step) {
   double nanoseconds = double(recipe.features.size());
   for (const FeatureGroup& group : Plan(recipe).groups) {
     for (const PairWindow& window : group.directions) {
-      nanoseconds += 4 * step * step + 2 * double(group.outputs.size());
+      nanoseconds += 6 * step * step + 3 * double(group.outputs.size());
       for (const HistogramSums& sums : group.histograms) {
         const double bins = bin_count(sums.histogram, recipe.levels), rows = window.anchors.rows;
         // Sixteen rows of windows slide together, and more bins mean more of them to revisit, further from
         // the cache.
         const double sliding =
-            step * (rows + 15 * step) * 0.1 * std::log2(bins) * (sums.peak == kNoSum ? 1 : 2);
-        nanoseconds += bins <= rows ? bins + 4 * step * step : sliding;
+            step * (rows + 15 * step) * 0.16 * std::log2(bins) * (sums.peak == kNoSum ? 1 : 2);
+        nanoseconds += bins <= rows ? 3 * bins + 6 * step * step : sliding;
       }
     }
   }
@@ -50,7 +50,7 @@ double cpu_cost(const Model& model) {
   if (model.committee()) return double(15 + 2 * model.bands().size() + 5 * model.classes.size()) * 1e-9;
   const double evaluated =
       model.pnn().pattern_count() * std::clamp(model.pnn().sigma * model.pnn().sigma, 0.05, 1.0);
-  return cpu_cost(model.recipe) + (110 + evaluated * (model.pnn().coordinates() + 10) / 40) * 1e-9;
+  return cpu_cost(model.recipe) + (130 + evaluated * (model.pnn().coordinates() + 10) / 40) * 1e-9;
 }
 
 void on_device(const Resources& resources, double core_seconds, const std::function<void()>& on_cpu,

@@ -17,6 +17,11 @@ constexpr std::array kMeasures{"area",       "hull_area", "perimeter", "solidity
 
 bool is(const GDALDriver* driver, std::string_view name) { return name == driver->GetDescription(); }
 
+// A GeoPackage's rows do not go through GDAL.
+bool uses_transaction(GDALDataset& dataset) {
+  return dataset.TestCapability(ODsCTransactions) && !is(dataset.GetDriver(), "GPKG");
+}
+
 // A shapefile's "layers" are files beside it, which are named here.
 bool holds_layers(GDALDriver* driver) {
   return is(driver, "GPKG") || is(driver, "SQLite") ||
@@ -64,8 +69,14 @@ HullWriter::HullWriter(const std::string& path, const std::string& crs, std::vec
 }
 
 HullWriter::~HullWriter() {
+  close_rows();  // or GDAL would wait for their lock
   const GdalErrors quiet;
   close();
+}
+
+void HullWriter::close_rows() {
+  for (std::optional<GeoPackageRows>& rows : rows_) rows.reset();
+  geopackage_.reset();
 }
 
 void HullWriter::close() {
@@ -85,8 +96,9 @@ HullWriter::Table& HullWriter::table(Kind kind) {
     datasets_.emplace_back(
         driver_->Create(sibling(staged_.path(), kSuffixes[kind]).c_str(), 0, 0, 0, GDT_Unknown, nullptr));
     errors.require(datasets_.back() != nullptr, "Cannot write ", path_);
-    if (datasets_.back()->TestCapability(ODsCTransactions)) datasets_.back()->StartTransaction();
+    if (uses_transaction(*datasets_.back())) datasets_.back()->StartTransaction();
   }
+  if (geopackage_) geopackage_->run("COMMIT");
   CPLStringList options;
   if (is(driver_, "CSV")) options.SetNameValue("GEOMETRY", "AS_WKT");
   if (is(driver_, "ESRI Shapefile")) options.SetNameValue("ENCODING", "UTF-8");
@@ -107,8 +119,11 @@ HullWriter::Table& HullWriter::table(Kind kind) {
     OGRFieldDefn field(column.name.c_str(), too_wide ? OFTReal : column.type);
     errors.require(found.layer->CreateField(&field) == OGRERR_NONE, "Cannot write ", path_);
   }
-  if (is(driver_, "GPKG") && GeoPackageIndex::kNeeded)
-    indices_[kind].emplace(*datasets_.back(), *found.layer);
+  if (is(driver_, "GPKG")) {
+    if (!geopackage_) geopackage_.emplace(staged_.path(), path_);
+    rows_[kind].emplace(*datasets_.back(), *found.layer, *geopackage_);
+    geopackage_->run("BEGIN");
+  }
   errors.require(!errors.failed(), "Cannot write ", path_);
   found.feature.reset(OGRFeature::CreateFeature(found.layer->GetLayerDefn()));
   found.feature->SetGeometryDirectly(OGRGeometryFactory::createGeometry(type));
@@ -149,8 +164,8 @@ void HullWriter::write(std::span<const Point> hull, const Row& row) {
     std::isfinite(value) ? feature.SetField(field++, value) : feature.SetFieldNull(field++);
   }
   feature.SetFID(OGRNullFID);
-  errors.require(to.layer->CreateFeature(&feature) == OGRERR_NONE, "Cannot write ", path_);
-  if (indices_[kind]) indices_[kind]->add(feature);
+  rows_[kind] ? rows_[kind]->add(feature)
+              : errors.require(to.layer->CreateFeature(&feature) == OGRERR_NONE, "Cannot write ", path_);
   ++count_;
 }
 
@@ -163,13 +178,18 @@ size_t HullWriter::commit(const std::vector<std::string>& inputs) {
   }
   const GdalErrors errors;
   for (const auto& dataset : datasets_) {
-    if (dataset->TestCapability(ODsCTransactions)) dataset->CommitTransaction();
+    if (uses_transaction(*dataset)) dataset->CommitTransaction();
   }
+  if (geopackage_) geopackage_->run("COMMIT");
   close();
   errors.require(!errors.failed(), "Cannot write ", path_);
-  for (std::optional<GeoPackageIndex>& index : indices_) {
-    if (index) index->build(path_);
+  for (std::optional<GeoPackageRows>& rows : rows_) {
+    if (!rows) continue;
+    geopackage_->run("BEGIN");
+    rows->finish();
+    geopackage_->run("COMMIT");
   }
+  close_rows();
   // Some drivers, such as GeoJSON's, do not notice a full disk.
   size_t readable = 0;
   for (const fs::path& file : written) readable += features_in(file);

@@ -11,7 +11,7 @@
 
 #include "core/hull/measures.h"
 #include "geo/output/staged_file.h"
-#include "geo/vector/geopackage_index.h"
+#include "geo/vector/geopackage_rows.h"
 
 namespace nephos {
 
@@ -47,6 +47,7 @@ class HullWriter {
 
   Table& table(Kind kind);
   void close();
+  void close_rows();
 
   std::string path_;
   GDALDriver* driver_;
@@ -55,7 +56,8 @@ class HullWriter {
   std::vector<Column> columns_;
   std::vector<GDALDatasetUniquePtr> datasets_;  // several for formats that hold one layer a file
   std::array<Table, 3> tables_;
-  std::array<std::optional<GeoPackageIndex>, 3> indices_;
+  std::optional<Database> geopackage_;  // in a transaction, except while GDAL writes
+  std::array<std::optional<GeoPackageRows>, 3> rows_;
   size_t count_ = 0;
 };
 
