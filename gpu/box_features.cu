@@ -80,9 +80,12 @@ __device__ __forceinline__ void add_direction(const Pass& pass, const FormulaJob
 }
 
 template <int kThreads>
-__global__ __launch_bounds__(kThreads, kThreads == kNarrow ? 4 : 1) void slide_boxes(const Pass pass,
-                                                                                     const FormulaJob job,
-                                                                                     int positions) {
+constexpr int kResident = kThreads == kNarrow ? 4 : 1;  // blocks on a multiprocessor
+
+template <int kThreads>
+__global__ __launch_bounds__(kThreads,
+                             kResident<kThreads>) void slide_boxes(const Pass pass, const FormulaJob job,
+                                                                   int positions, int segment_rows) {
   extern __shared__ double shared[];
   auto& prefixes = *reinterpret_cast<Prefixes<kThreads>*>(shared);
   const Grid grid = pass.grid;
@@ -91,8 +94,7 @@ __global__ __launch_bounds__(kThreads, kThreads == kNarrow ? 4 : 1) void slide_b
             windows = kThreads - anchors.cols + 1;  // that lie whole within a block
   const int position = int(blockIdx.y) * windows + thread, column = position / grid.step;
   const bool writes = thread < windows && position < positions && position == column * grid.step;
-  const int first = int(blockIdx.x) * pass.segment_rows(),
-            end = lesser(first + pass.segment_rows(), grid.rows);
+  const int first = int(blockIdx.x) * segment_rows, end = lesser(first + segment_rows, grid.rows);
   if (thread < kTermCount) prefixes[thread][0] = 0;
   const int my_term = int(__fns(job.needs.bits & ((1U << kTermCount) - 1), 0, thread / kWarp + 1));
   const int my_other_term =
@@ -140,8 +142,12 @@ void launch(const Pass& pass, const FormulaJob& job, const Stream& stream) {
   const int positions = pass.grid.extent().cols, windows = kThreads - pass.window.anchors.cols + 1;
   check(cudaFuncSetAttribute(slide_boxes<kThreads>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              sizeof(Prefixes<kThreads>)));
-  stream.launch(slide_boxes<kThreads>, dim3(pass.segments(), divide_up(positions, windows)), kThreads,
-                sizeof(Prefixes<kThreads>), pass, job, positions);
+  // Shorter segments, where the device would otherwise have room to spare in its last round of blocks.
+  const int across = divide_up(positions, windows),
+            room = kResident<kThreads> * stream.attribute(cudaDevAttrMultiProcessorCount);
+  const int segment_rows = divide_up(pass.grid.rows, round_up(pass.segments() * across, room) / across);
+  stream.launch(slide_boxes<kThreads>, dim3(divide_up(pass.grid.rows, segment_rows), across), kThreads,
+                sizeof(Prefixes<kThreads>), pass, job, positions, segment_rows);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace nephos::gpu {
 namespace {
 
-constexpr int kThreads = 256, kShare = Tile::kPixels / kThreads;
+constexpr int kThreads = 512, kShare = Tile::kPixels / kThreads;
 constexpr int kMostNodes = Tile::kPairs;
 constexpr int kBuckets = kWarp;
 
@@ -59,7 +59,7 @@ __device__ Median median_of(int count, int half) {
   return {bucket, half - __shfl_sync(kAllLanes, through - count, bucket)};
 }
 
-__global__ __launch_bounds__(kThreads, 4) void order_tiles(const NetworkView network, const SearchJob job) {
+__global__ __launch_bounds__(kThreads, 3) void order_tiles(const NetworkView network, const SearchJob job) {
   using Scan = cub::BlockScan<int, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
   constexpr int kTie = 1 << 16;  // one scan counts the pixels under the median's bucket, and those in it
   __shared__ Scan::TempStorage scanning;

@@ -373,11 +373,13 @@ class WarpSearch {
     float added[kPixels];
 #pragma unroll
     for (int k = 0; k < kPixels; ++k) added[k] = kernel_sum(pixels_[k].shift, distances[k]);
+    // A much nearer pattern has come: the unit follows it, so that densities neither overflow nor underflow.
+    if (__any_sync(kAllLanes, fmaxf(added[0], added[kPixels - 1]) > 0x1p24F)) {
+      static_assert(kPixels == 2);
 #pragma unroll
-    for (int k = 0; k < kPixels; ++k) {
-      // A much nearer pattern has come: the unit follows it, so that densities neither overflow nor
-      // underflow.
-      if (Pixel& pixel = pixels_[k]; added[k] > 0x1p24F) {
+      for (int k = 0; k < kPixels; ++k) {
+        if (!(added[k] > 0x1p24F)) continue;
+        Pixel& pixel = pixels_[k];
         float shift = pixel.shift;
 #pragma unroll
         for (const float distance : distances[k]) shift = fminf(shift, floorf(distance));
@@ -385,8 +387,9 @@ class WarpSearch {
         sums[k] *= factor, pixel.density *= factor, pixel.ranking.scale(factor);
         added[k] = kernel_sum(pixel.shift = shift, distances[k]);
       }
-      sums[k] += added[k];
     }
+#pragma unroll
+    for (int k = 0; k < kPixels; ++k) sums[k] += added[k];
   }
 
   __device__ __forceinline__ static float kernel_sum(float shift, const float (&distances)[kTogether]) {

@@ -122,6 +122,36 @@ def test_classifying_writes_the_same_named_hulls(scene, labels):
     assert {row["name"] for row in hulls("-in", "map.tif", out="table.csv")} == {"'=calm", "rough", "striped"}
 
 
+@pytest.fixture
+def classify_blobs():
+    """The start of a command that maps an image of several strips, with gaps."""
+    values = np.random.default_rng(0).integers(0, 4, (40, 100), np.uint8).repeat(15, 0).repeat(30, 1)
+    image = write("blobs.tif", values, nodata=0)
+    run("TrainPNN", "-il", image, "-labels", image, "-out", "model.json", "-features", "pixel", "-sigma", 0.3)
+    return ("ClassifyPNN", "-in", image, "-model", "model.json")
+
+
+@pytest.mark.parametrize(("ram", "suffix"), [(256, ""), (1, ""), (1, "?&box=70:9:2500:550&nodata=9")])
+def test_hulls_follow_the_map_in_any_chunks(classify_blobs, ram, suffix):
+    run(*classify_blobs, "-out", f"map.tif{suffix}", "-hulls", "together.gpkg", "-ram", ram)
+    found = stored("together.gpkg")
+    assert len(found) > 100
+    assert found == hulls("-in", "map.tif")
+
+
+def test_hulls_stay_as_they_were_if_the_map_fails(classify_blobs):
+    run("ConvexHulls", "-in", "blobs.tif", "-out", "hulls.gpkg", "-minsize", 5000)
+    before = Path("hulls.gpkg").read_bytes()
+    # The first fails before any pixel is classified, and the second after the last.
+    for outputs in (["-out", "map.jpg"], ["-out", "map.bil", "-confidence", "map.img?&gdal:of=ENVI"]):
+        refusal(*classify_blobs, *outputs, "-hulls", "hulls.gpkg")
+        assert Path("hulls.gpkg").read_bytes() == before
+        assert not list(Path().glob(".nephos-*"))
+    assert "Two outputs" in refusal(
+        *classify_blobs, "-out", "a.tif", "-confidence", "b.gpkg", "-hulls", "b.gpkg"
+    )
+
+
 @pytest.mark.parametrize("name", ["layer.geojson", "layer.gpkg"])
 @pytest.mark.parametrize("values", [("a", "б", "c"), (7, -1, 2**40), (0.5, 1e-9, 3.0)])
 def test_groups_of_a_layer_keep_points_and_lines_in_layers_of_their_own(name, values):

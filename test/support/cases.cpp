@@ -175,11 +175,11 @@ bool same_bits(const std::vector<float>& a, const std::vector<float>& b) {
   return a.size() == b.size() && std::memcmp(a.data(), b.data(), a.size() * sizeof(float)) == 0;
 }
 
-NetworkCase random_network_case(int seed, int dimensions, int classes, int patterns, double sigma) {
+NetworkCase random_network_case(int seed, int dimensions, int classes, int patterns, double sigma,
+                                Rect rect) {
   Random random(seed);
-  NetworkCase made{text(dimensions, " features, ", classes, " classes of ", patterns, ", sigma ", sigma),
-                   {{3, 5, 61, 43}, {}},
-                   {}};
+  NetworkCase made{
+      text(dimensions, " features, ", classes, " classes of ", patterns, ", sigma ", sigma), {rect, {}}, {}};
   Model& model = made.model;
   model.input.bands = model.pnn().features = dimensions;
   model.pnn().sigma = sigma;
@@ -193,7 +193,6 @@ NetworkCase random_network_case(int seed, int dimensions, int classes, int patte
     model.pnn().classes.push_back(each);
   }
   // The upper half is smooth, as texture is; in the lower half neighbours differ.
-  const Rect rect = made.block.rect;
   for (int d = 0; d < dimensions; ++d) {
     model.recipe.features.push_back(Feature::pixel(d + 1));
     std::vector<float> values;
@@ -221,6 +220,8 @@ std::vector<NetworkCase> network_cases() {
           random_network_case(16, 70, 4, 10, 0.5),
           random_network_case(17, 2, 5, 20, 1e-6),
           random_network_case(18, 4, 5, 20, 1e4),
+          random_network_case(19, 4, 6, 25, 0.15, {0, 0, 290, 70}),  // several trees of pixels
+          random_network_case(20, 3, 4, 30, 0.3, {0, 0, 1, 1000}),
           near_ties(),
           duplicates(),
           outliers(),

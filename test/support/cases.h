@@ -50,7 +50,8 @@ struct NetworkCase {
   Model model;
 };
 
-NetworkCase random_network_case(int seed, int dimensions, int classes, int patterns, double sigma);
+NetworkCase random_network_case(int seed, int dimensions, int classes, int patterns, double sigma,
+                                Rect rect = {3, 5, 61, 43});
 // A spread of sizes and bandwidths, then near ties, duplicates, far outliers and constant features.
 std::vector<NetworkCase> network_cases();
 
