@@ -23,7 +23,8 @@ def main(model: str, scenes: list[str], work: Path) -> None:
     commands: dict[str, list[Word]] = {
         options or "Default texture": ["TextureFeatures", *options.split()] for options in TEXTURES
     }
-    commands["The paper's job"] = classify = ["ClassifyPNN", "-model", model]
+    classify: list[Word] = ["ClassifyPNN", "-model", model]
+    commands["The paper's job"] = classify
     commands["With -confidence"] = [*classify, "-confidence", work / "confidence.tif"]
 
     def seconds(command: list[Word], scene: str, device: str) -> float:

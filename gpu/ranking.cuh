@@ -8,6 +8,12 @@ namespace nephos::gpu {
 
 constexpr float kKernelError = 2e-6F;  // of fast_exp2(), a few times over for changes of unit
 
+// Until a pixel is done, its probabilities wait as scores, which round by this many bits. They are divided by
+// their own total, so that this counts as one more error of the densities.
+__device__ __forceinline__ float score_error(float shift) {
+  return 2 * bounds::kRoundoff * (fabsf(shift) + 32);
+}
+
 // A pixel's classes, as they come in.
 struct Ranking {
   float best = 0, best_bound = 0, rival = 0, total = 0, dropped = 0;

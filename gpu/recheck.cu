@@ -62,12 +62,17 @@ __global__ __launch_bounds__(kWarps* kWarp) void recheck_pixels(const NetworkVie
       if (job.out.probabilities && lane() == c % kWarp)
         job.out.probabilities[c * job.plane() + pixel] = __log2f(sum) - unit;
     }
-    for (int c = lane(); job.out.probabilities && c < network.classes; c += kWarp) {
-      float& score = job.out.probabilities[c * job.plane() + pixel];
-      score = fminf(fast_exp2(score + unit) / ranking.total, 1);
+    if (job.out.probabilities) {
+      float *const scores = job.out.probabilities + pixel, total = 0;
+      for (int c = lane(); c < network.classes; c += kWarp)
+        total += fast_exp2(scores[c * job.plane()] + unit);
+      total = warp_sum(total);
+      for (int c = lane(); c < network.classes; c += kWarp)
+        scores[c * job.plane()] = fast_exp2(scores[c * job.plane()] + unit) / total;
     }
     const float error =
-        bounds::density_error(network.shape, sqrtf(warp_sum(squared_length)), 0, unit + 1, kKernelError);
+        bounds::density_error(network.shape, sqrtf(warp_sum(squared_length)), 0, unit + 1, kKernelError) +
+        score_error(unit);
     if (lane() == 0 && !ranking.write_if_proven(network, job, pixel, unit, error))
       append(job.unsettled, pixel);
   }

@@ -99,17 +99,17 @@ class WarpSearch {
     bool any = false;
 #pragma unroll
     for (Pixel& pixel : pixels_) {
-      bool valid = true, max_coordinate = true;
+      bool valid = true, in_range = true;
       for_each_dimension([&](int d) {
         const float value = pixel.from_centre[d] =
             pixel.present ? coordinate(network_, job_, pixel.index, d) : 0;
         valid &= value == value;
-        max_coordinate &= fabsf(value) < network_.max_coordinate;
+        in_range &= fabsf(value) < network_.max_coordinate;
         pixel.squared_length += value * value;
       });
-      if (pixel.present && !max_coordinate)
+      if (pixel.present && !in_range)
         valid ? append(job_.unsettled, pixel.index) : write_no_data(pixel.index);
-      any |= pixel.present &= max_coordinate;
+      any |= pixel.present &= in_range;
     }
     if (!__any_sync(kAllLanes, any)) return false;
 
@@ -401,13 +401,18 @@ class WarpSearch {
 
   __device__ __forceinline__ bool conclude(const Pixel& pixel) const {
     const float error = bounds::density_error(network_.shape, sqrtf(pixel.squared_length),
-                                              sqrtf(pixel.squared_arm), pixel.unit() + 1, kKernelError);
+                                              sqrtf(pixel.squared_arm), pixel.unit() + 1, kKernelError) +
+                        score_error(pixel.shift);
     if (!pixel.ranking.write_if_proven(network_, job_, pixel.index, pixel.unit(), error)) return false;
-    for (int c = 0; job_.out.probabilities && c < network_.classes; ++c) {
-      float& score = job_.out.probabilities[c * job_.plane() + pixel.index];
+    if (!job_.out.probabilities) return true;
+    float* const scores = job_.out.probabilities + pixel.index;
+    const auto density = [&](int c) {
       const bool visited = __int_as_float(work_.classes()[c].x) == INFINITY;
-      score = visited ? fminf(fast_exp2(score + pixel.shift) / pixel.ranking.total, 1) : 0;
-    }
+      return visited ? fast_exp2(scores[c * job_.plane()] + pixel.shift) : 0;
+    };
+    float total = 0;
+    for (int c = 0; c < network_.classes; ++c) total += density(c);
+    for (int c = 0; c < network_.classes; ++c) scores[c * job_.plane()] = density(c) / total;
     return true;
   }
 

@@ -1,7 +1,6 @@
 #include "core/hull/hull.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/huge_pages.h"
 #include "core/hull/interior_filter.h"

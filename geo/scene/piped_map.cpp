@@ -15,7 +15,7 @@ PipedMap::PipedMap(const Rect& size, double nodata, size_t memory)
 
 bool PipedMap::has_row(int y) const { return rows_.contains(y) && rows_.at(y).filled == bounds.cols; }
 
-void PipedMap::put(const Rect& part, std::span<const uint16_t> codes) {
+bool PipedMap::put(const Rect& part, std::span<const uint16_t> codes) {
   std::unique_lock lock(mutex_);
   changed_rows_.wait(
       lock, [&] { return closed_ || rows_.size() <= most_rows_ || (awaited_ >= 0 && !has_row(awaited_)); });
@@ -26,6 +26,7 @@ void PipedMap::put(const Rect& part, std::span<const uint16_t> codes) {
     row.filled += part.cols;
   }
   changed_rows_.notify_all();
+  return !closed_;
 }
 
 void PipedMap::close() {

@@ -13,11 +13,12 @@ namespace nephos {
 // Each row is read once, whole. A read waits for its rows.
 class PipedMap : public Source {
  public:
-  // `memory` is for the rows that wait to be read. Only rows that a read is waiting for can exceed it.
+  // `memory` is for the rows that wait to be read. While a read lacks a row, parts are taken regardless,
+  // since those before it may be holding that row up.
   PipedMap(const Rect& size, double nodata, size_t memory);
 
-  // Parts may come in any order. It waits while the memory is full.
-  void put(const Rect& part, std::span<const uint16_t> codes);
+  // Parts may come in any order. It waits while the memory is full, and returns false if the map is closed.
+  bool put(const Rect& part, std::span<const uint16_t> codes);
   // Ends all waiting: from now on reads fail, and parts are dropped.
   void close();
 

@@ -1,6 +1,7 @@
 // The tables and the geometry's header are those of the GeoPackage Encoding Standard (OGC 12-128).
 #include "geo/vector/geopackage_rows.h"
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>

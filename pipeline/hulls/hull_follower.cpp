@@ -44,6 +44,10 @@ HullFollower::~HullFollower() {
   map_in_place_ = {};  // a broken promise ends the wait with an exception
 }
 
+void HullFollower::put(const Rect& chunk, const LayerPixels& pixels) {
+  if (!map_.put(chunk, pixels.codes)) writing_.get();
+}
+
 void HullFollower::finish(const Progress& progress) {
   // The hulls may not overwrite the map's sidecars, which are known only now.
   std::ranges::copy(open_codes(map_.name)->files, std::back_inserter(map_.files));

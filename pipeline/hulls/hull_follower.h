@@ -18,15 +18,16 @@ class HullFollower {
                size_t memory);
   ~HullFollower();
 
-  void put(const Rect& chunk, const LayerPixels& pixels) { map_.put(chunk, pixels.codes); }
-  // Once the map is in place. Throws what went wrong with the hulls.
+  // Both throw what went wrong with the hulls.
+  void put(const Rect& chunk, const LayerPixels& pixels);
+  // Once the map is in place.
   void finish(const Progress& progress);
 
  private:
   PipedMap map_;
   std::atomic<double> done_ = 0;
   std::promise<void> map_in_place_;
-  std::future<void> writing_;
+  std::shared_future<void> writing_;
 };
 
 }  // namespace nephos

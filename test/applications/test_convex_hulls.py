@@ -126,7 +126,8 @@ def test_classifying_writes_the_same_named_hulls(scene, labels):
 def classify_blobs():
     """The start of a command that maps an image of several strips, with gaps."""
     values = np.random.default_rng(0).integers(0, 4, (40, 100), np.uint8).repeat(15, 0).repeat(30, 1)
-    image = write("blobs.tif", values, nodata=0)
+    image = "blobs.dat"
+    gdal.Translate(image, write("blobs.tif", values, nodata=0), format="ENVI")
     run("TrainPNN", "-il", image, "-labels", image, "-out", "model.json", "-features", "pixel", "-sigma", 0.3)
     return ("ClassifyPNN", "-in", image, "-model", "model.json")
 
@@ -143,8 +144,8 @@ def test_hulls_stay_as_they_were_if_the_map_fails(classify_blobs):
     run("ConvexHulls", "-in", "blobs.tif", "-out", "hulls.gpkg", "-minsize", 5000)
     before = Path("hulls.gpkg").read_bytes()
     # The first fails before any pixel is classified, and the second after the last.
-    for outputs in (["-out", "map.jpg"], ["-out", "map.bil", "-confidence", "map.img?&gdal:of=ENVI"]):
-        refusal(*classify_blobs, *outputs, "-hulls", "hulls.gpkg")
+    for name, cause in (("map.jpg", "would change the values"), ("blobs.bil", "blobs.hdr would overwrite")):
+        assert cause in refusal(*classify_blobs, "-out", name, "-hulls", "hulls.gpkg")
         assert Path("hulls.gpkg").read_bytes() == before
         assert not list(Path().glob(".nephos-*"))
     assert "Two outputs" in refusal(

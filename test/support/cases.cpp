@@ -71,6 +71,16 @@ NetworkCase outliers() {
   return far;
 }
 
+// Scores so low that float32 rounds them by more than a probability may be off.
+NetworkCase far_from_equal_patterns() {
+  NetworkCase far = random_network_case(7, 4, 2, 3, 0.005);
+  for (Pnn::Class& each : far.model.pnn().classes) {
+    for (size_t at = 4; at < each.patterns.size(); ++at) each.patterns[at] = each.patterns[at % 4];
+  }
+  far.name = "far from equal patterns";
+  return far;
+}
+
 NetworkCase constants() {
   NetworkCase flat = random_network_case(4, 3, 4, 50, 0.3);
   for (Pnn::Class& each : flat.model.pnn().classes) {
@@ -225,6 +235,7 @@ std::vector<NetworkCase> network_cases() {
           near_ties(),
           duplicates(),
           outliers(),
+          far_from_equal_patterns(),
           constants(),
           unequal_priors(),
           projected()};

@@ -88,7 +88,7 @@ class KernelAdder {
       KernelAdder adder(tables, leaf, first, shifts);
       size_t at = 0;
       for (; at + kTogether <= patterns.size(); at += kTogether) adder.add<kTogether>(&patterns[at]);
-      if (kTogether > 2 && patterns.size() & 2) adder.add<2>(&patterns[at]);
+      if (patterns.size() & 2) adder.add<2>(&patterns[at]);
       if (patterns.size() & 1) adder.add<1>(&patterns.back());
       for (size_t v = 0; v < kVectors; ++v) {
         store(adder.sums_[v], out.sum.at + first + v * kLanes);

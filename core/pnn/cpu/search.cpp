@@ -120,7 +120,6 @@ class Search {
     const Shortlist* list = &narrowest;
     while (!evaluator_.evaluate_what_matters(leaf, *list)) list = list->wider;
     // One outlier must not lengthen many shortlists.
-
     expected_ += greater(evaluator_.lowest_best() - expected_, -8 - std::abs(expected_) / 4) / 4;
     conclude(leaf, *list);
   }
