@@ -48,7 +48,7 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Stream& stream) {
 
   const size_t padded = *std::ranges::lower_bound(kPaddedDimensions, network.dimensions);
   std::vector<float> points(groups.size() * padded * kWarp, NetworkView::kFarAway);
-  std::vector<float2> boxes;
+  std::vector<float2> boxes(padded * groups.size());
   for (size_t g = 0; g < groups.size(); ++g) {
     for (size_t d = 0; d < padded; ++d) {
       float low = INFINITY, high = -INFINITY;
@@ -58,7 +58,8 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Stream& stream) {
         low = lesser(low, value), high = greater(high, value);
       }
       // Widened by more than any rounding of the centre, or of a distance from it.
-      boxes.push_back({(low + high) / 2, (high - low) / 2 + 0x1p-21F * (std::abs(low) + std::abs(high))});
+      boxes[(d / 2 * groups.size() + g) * 2 + d % 2] = {
+          (low + high) / 2, (high - low) / 2 + 0x1p-21F * (std::abs(low) + std::abs(high))};
     }
   }
 

@@ -24,10 +24,16 @@ struct NetworkView {
   const int* first_group;  // of each class, and one more
   const int* group_class;
   const float4* points;  // [group][dimension / 4][lane]
-  const float4* boxes;   // [group][dimension / 2]: the centre and the half width
+  const float4* boxes;   // [dimension / 2][group]: the centre and the half width
   const float* bias;
   const uint16_t* codes;
   const double *centre, *gain;
+
+  // Whether pixels are ordered by their features. Otherwise a leaf is a square of them, which also costs a
+  // small network less.
+  __host__ __device__ bool orders_pixels() const {
+    return dimensions <= kFewDimensions && shape.log2_patterns > 8;
+  }
 };
 
 class DeviceNetwork {

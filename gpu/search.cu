@@ -47,7 +47,10 @@ class WarpSearch {
     const Tile tile(job, leaf / (Tile::kPixels / kLeafPixels));
 #pragma unroll
     for (int k = 0; k < kPixels; ++k) {
-      const auto [index, present] = tile.pixel(job.order[size_t(leaf) * kLeafPixels + k * kWarp + lane()]);
+      const int i = k * kWarp + lane(), square = leaf % (Tile::kPixels / kLeafPixels);
+      const int in_square = (square / 8 * 8 + i / 8) * Tile::kSide + square % 8 * 8 + i % 8;
+      const auto [index, present] =
+          tile.pixel(network.orders_pixels() ? job.order[size_t(leaf) * kLeafPixels + i] : in_square);
       pixels_[k].index = index, pixels_[k].present = present;
     }
   }
@@ -152,7 +155,7 @@ class WarpSearch {
     };
 #pragma unroll(kUnrolled / 2)
     for (int d = 0; d < kDimensions; d += 2) {
-      const float4 two = __ldg(network_.boxes + group * (kDimensions / 2) + d / 2);
+      const float4 two = __ldg(network_.boxes + d / 2 * network_.groups + group);
       add(d, two.x, two.y), add(d + 1, two.z, two.w);
     }
     return {gap_of(sum, bias), squared};
@@ -285,7 +288,7 @@ class WarpSearch {
         }
         const bool last = !near && base + kWarp >= count;
         if (queued < kWarp && (queued == 0 || !last)) continue;
-        if (last && !adapts && !evaluated_ && done_ == 0) {
+        if (last && !adapts && !evaluated_ && done_ == 0 && margins_.visit < margins_.first) {
           const float whole = score_of(skipped_ + waiting_);
           if (whole < -lowest_ - margins_.visit) return whole;
         }
@@ -442,7 +445,8 @@ __global__ __launch_bounds__(kWarp, kDimensions <= 8 ? 20 : 1) void search_leave
                                                                                   const SearchJob job,
                                                                                   Margins margins) {
   extern __shared__ __align__(16) std::byte shared[];
-  const int leaf = int(job.turns[kTurnCounters + blockIdx.x / 2] * 2 + blockIdx.x % 2);
+  const int leaf = int(
+      network.orders_pixels() ? job.turns[kTurnCounters + blockIdx.x / 2] * 2 + blockIdx.x % 2 : blockIdx.x);
   WarpSearch<kDimensions>(network, job, *reinterpret_cast<Workspace<kDimensions>*>(shared), leaf, margins)
       .run();
 }
@@ -466,7 +470,7 @@ void launch(const NetworkView& network, const SearchJob& job, const Stream& stre
 void search(const NetworkView& network, const SearchJob& job, const Stream& stream) {
   stream.clear(job.doubts, 1);
   stream.clear(job.unsettled, 1);
-  order_pixels(network, job, stream);
+  if (network.orders_pixels()) order_pixels(network, job, stream);
   launch(network, job, stream);
   recheck(network, job, stream);
 }

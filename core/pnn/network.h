@@ -11,6 +11,9 @@
 
 namespace nephos {
 
+// Up to this many, a k-d tree finds pixels that are much more alike than neighbours are.
+constexpr int kFewDimensions = 12;
+
 // With what lets a network that has only some of the classes be joined with the others.
 struct NetworkOutput : Classification {
   bounds::Tally* tallies = nullptr;  // optional; undefined for no-data

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/pnn/cpu/search.cpp"
@@ -36,8 +37,10 @@ class Search {
     clear_probabilities();
     const Rect whole{0, 0, job_.rect.cols, job_.rect.rows};
     if (job_.prune) {
-      for (const Rect& part :
-           whole.tiles(divide_up(whole.cols, divide_up(whole.cols, kPartCols)), kPartRows)) {
+      // In many dimensions a few splits bring pixels less close than being neighbours does.
+      const auto [cols, rows] =
+          network_.dimensions <= kFewDimensions ? std::pair(kPartCols, 64) : std::pair(32, 32);
+      for (const Rect& part : whole.tiles(divide_up(whole.cols, divide_up(whole.cols, cols)), rows)) {
         if (load(part)) descend(scratch_.pixels, tables_.every_pattern, SIZE_MAX, 0);
       }
       return;
@@ -50,7 +53,7 @@ class Search {
   }
 
  private:
-  static constexpr int kPartCols = 256, kPartRows = 64;  // of the pixels in one tree, which stay in the cache
+  static constexpr int kPartCols = 256;  // at most, of the pixels in one tree, which stay in the cache
 
   // Tabulates the pixels that can take the float32 path, and returns whether there are any. The others,
   // no-data among them, are dealt with here.
