@@ -141,8 +141,8 @@ class LeafEvaluator {
     size_t next = likeliest();
     const float highest = bounds_[next], expected = lowest_best_ = highest - slack_;
     const auto evaluate = [&](size_t i) HWY_ATTR {
-      // While a pixel's own class is still to come, the lowest score so far is much too low.
-      const float level = greater(lowest_best_, expected);
+      // While a pixel's own class is still to come, the lowest score so far can be far too low.
+      const float level = greater(lowest_best_, expected - 6);
       Candidate& candidate = candidates_.emplace_back(Candidate{segments[i], 0, 0, densities_.new_class()});
       extend(candidate, gaps, greater(first_.cut(level), gaps.nearest() * 1.001F));
       lowest_best_ = densities_.lowest_score(densities_.best());
