@@ -26,8 +26,10 @@ HullFollower::HullFollower(const std::string& path, const Layer& layer, const So
 
   const auto progress = [this, in_place = map_in_place_.get_future().share()](double fraction) {
     done_ = fraction;
+    if (fraction == 0) opened_.set_value();
     if (fraction == 1) in_place.get();  // the hulls must not replace those of a map that stays
   };
+  const std::future<void> opened = opened_.get_future();
   writing_ = std::async(std::launch::async, [this, path, progress, threads = omp_get_max_threads()] {
     omp_set_num_threads(threads);  // a new thread does not inherit the number
     try {
@@ -37,6 +39,11 @@ HullFollower::HullFollower(const std::string& path, const Layer& layer, const So
       throw;
     }
   });
+  // GDAL's drivers fill in their metadata on first use, without a lock, so two files must not be opened at
+  // once.
+  while (opened.wait_for(std::chrono::milliseconds(10)) == std::future_status::timeout) {
+    if (writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) writing_.get();
+  }
 }
 
 HullFollower::~HullFollower() {

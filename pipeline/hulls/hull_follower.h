@@ -26,7 +26,7 @@ class HullFollower {
  private:
   PipedMap map_;
   std::atomic<double> done_ = 0;
-  std::promise<void> map_in_place_;
+  std::promise<void> opened_, map_in_place_;
   std::shared_future<void> writing_;
 };
 

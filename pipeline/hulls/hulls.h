@@ -20,7 +20,8 @@ struct RasterHullOptions {
 
 constexpr const char* kWithoutCrs = " has no CRS, so lengths and areas are in its own units, not in metres";
 
-// Both return how many hulls they wrote. Progress reaches 1 before the file is put in place.
+// Both return how many hulls they wrote. Progress is 0 once the file is open, and reaches 1 before it is put
+// in place.
 size_t write_raster_hulls(Source& classes, const std::string& path, const RasterHullOptions& options,
                           const Team& team, const std::function<void(double)>& progress);
 

@@ -114,6 +114,8 @@ size_t write_raster_hulls(Source& classes, const std::string& path, const Raster
                             : std::vector<HullWriter::Column>());
   }
 
+  progress(0);
+
   // The strips are the same for any pixel type, threads and ranks, and so are the order and the sums.
   const std::vector<Rect> all =
       classes.bounds.tiles(classes.bounds.cols, greater((1 << 19) / classes.bounds.cols, 1));

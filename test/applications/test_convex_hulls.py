@@ -148,6 +148,9 @@ def test_hulls_stay_as_they_were_if_the_map_fails(classify_blobs):
         assert cause in refusal(*classify_blobs, "-out", name, "-hulls", "hulls.gpkg")
         assert Path("hulls.gpkg").read_bytes() == before
         assert not list(Path().glob(".nephos-*"))
+    Path("folder.csv").mkdir()
+    assert "folder.csv" in refusal(*classify_blobs, "-out", "a.tif", "-hulls", "folder.csv")
+    assert not Path("a.tif").exists()
     assert "Two outputs" in refusal(
         *classify_blobs, "-out", "a.tif", "-confidence", "b.gpkg", "-hulls", "b.gpkg"
     )
