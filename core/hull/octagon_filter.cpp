@@ -44,8 +44,7 @@ class Path {
     }
   }
 
-  // Copies the points, times kSign, that are not surely above it, and returns how many. While that leaves
-  // many, as along a polygon's ring, each edge is bent to its farthest point.
+  // Copies the points, times kSign, that are not surely above it, and returns how many.
   template <int kSign>
   HWY_INLINE size_t filter(std::span<const Point> points, Point* out) const {
     size_t count = 0;
@@ -59,7 +58,8 @@ class Path {
     return count;
   }
 
-  // `points` are those that filter() left. `spare` has as much room.
+  // While filter() leaves many `points`, as along a polygon's ring, bends each edge to its farthest point and
+  // filters again. `spare` has as much room.
   HWY_INLINE size_t refine(Point* points, size_t count, Point* spare) const {
     if constexpr (kEdges < 16) {
       if (count <= 6 * kEdges) return count;

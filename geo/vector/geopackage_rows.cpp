@@ -40,10 +40,8 @@ GeoPackageRows::GeoPackageRows(GDALDataset& dataset, OGRLayer& layer, const Data
   for (const std::string& query :
        {text("SELECT sql FROM sqlite_master WHERE name = '", rtree_, "'"), "SELECT sql " + triggers,
         text("SELECT printf('INSERT INTO gpkg_extensions VALUES (%Q, %Q, %Q, %Q, %Q)', table_name, "
-             "column_name, "
-             "extension_name, definition, scope) FROM gpkg_extensions WHERE extension_name = "
-             "'gpkg_rtree_index' "
-             "AND table_name = '",
+             "column_name, extension_name, definition, scope) FROM gpkg_extensions "
+             "WHERE extension_name = 'gpkg_rtree_index' AND table_name = '",
              layer_, "'")})
     std::ranges::copy(first_column(dataset, query), std::back_inserter(set_aside_));
   first_column(dataset,

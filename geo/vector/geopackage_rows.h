@@ -1,4 +1,4 @@
-// Fills a GeoPackage layer that GDAL has made, in half the time that GDAL takes: many rows to a statement,
+// Fills a GeoPackage layer that GDAL has made, faster than GDAL does: many rows to a statement,
 // without triggers, and with the spatial index packed at the end.
 #pragma once
 

@@ -6,7 +6,6 @@
 #include <chrono>
 
 #include "geo/scene/open_source.h"
-
 #include "pipeline/hulls/hulls.h"
 
 namespace nephos {

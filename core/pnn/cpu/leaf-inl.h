@@ -32,7 +32,7 @@ class LeafEvaluator {
     Shortlist::Segment segment;
     float done;      // its patterns with a smaller gap are evaluated
     float rest;      // a bound on the score of the others
-    Lanes* density;  // of those evaluated, or null
+    Lanes* density;  // of those evaluated
   };
 
   struct Result {

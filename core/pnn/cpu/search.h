@@ -71,7 +71,7 @@ struct SearchScratch {
     Shortlist shortlist;
   };
 
-  Table pixels;  // the coordinates, and the pixel's number in its rectangle, or −1 in a row that fills a leaf
+  Table pixels;  // the coordinates, and the pixel's number in its part, or −1 in a row that fills a leaf
   std::deque<Depth> depths;
   std::vector<int32_t> buckets, chosen;
   std::vector<float> gaps, distances;
