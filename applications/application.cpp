@@ -8,12 +8,13 @@
 
 namespace nephos {
 
-Application classify_pnn(), convex_hulls_application(), import_modis(), stack_bands(), texture_features(),
-    train_pnn();
+Application classify_pnn(), convex_hulls_application(), import_modis(), outline_regions(), stack_bands(),
+    texture_features(), train_pnn();
 
 std::span<const Application> applications() {
-  static const std::vector<Application> all{classify_pnn(), convex_hulls_application(), import_modis(),
-                                            stack_bands(),  texture_features(),         train_pnn()};
+  static const std::vector<Application> all{
+      classify_pnn(), convex_hulls_application(), import_modis(), outline_regions(),
+      stack_bands(),  texture_features(),         train_pnn()};
   return all;
 }
 

@@ -3,12 +3,12 @@
 #include "applications/invocation.h"
 #include "applications/shared_parameters.h"
 #include "core/text.h"
-#include "geo/vector/hull_writer.h"
+#include "geo/vector/vector_file.h"
 #include "pipeline/compatibility.h"
-#include "pipeline/hulls/hull_follower.h"
-#include "pipeline/hulls/hulls.h"
 #include "pipeline/model_file.h"
 #include "pipeline/ranks/task_pool.h"
+#include "pipeline/regions/hull_follower.h"
+#include "pipeline/regions/region_outlines.h"
 
 namespace nephos {
 namespace {
@@ -43,7 +43,7 @@ void classify_one(Invocation& call, const Model& model) {
   if (!hulls.empty()) {  // whatever could refuse the hulls is checked before the map is written
     const std::string crs = source->georeference.ground_crs();
     if (crs.empty()) call.log.warning(source->name + kWithoutCrs);
-    require_place_for_hulls(hulls, crs);
+    VectorFile::require_place(hulls, "hulls", crs);
     for (const std::string& key : rasters) {
       if (call.given(key)) require_distinct({hulls, Target(call.word(key)).path}, source->files);
     }

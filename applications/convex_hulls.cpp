@@ -1,7 +1,8 @@
 #include "applications/invocation.h"
 #include "applications/shared_parameters.h"
 #include "core/text.h"
-#include "pipeline/hulls/hulls.h"
+#include "pipeline/regions/region_outlines.h"
+#include "pipeline/vector_hulls.h"
 
 namespace nephos {
 namespace {
@@ -19,21 +20,19 @@ size_t from_raster(Invocation& call) {
   if (call.word("device") == "gpu")
     fail("-device gpu does not apply to a raster, whose regions stream through the CPU");
   const std::string by = call.word("by");
-  const int neighbours = call.integer("neighbours", 4, 8).value_or(8);
-  if (neighbours != 4 && neighbours != 8) fail("-neighbours is 4 or 8, not ", neighbours);
-  RasterHullOptions options{by == "class" ? RasterGrouping::kClass
-                            : by == "all" ? RasterGrouping::kAll
-                                          : RasterGrouping::kRegion,
-                            neighbours == 8,
-                            call.integer("minsize", 1, INT32_MAX).value_or(1),
-                            {}};
+  OutlineOptions options{by == "class" ? RasterGrouping::kClass
+                         : by == "all" ? RasterGrouping::kAll
+                                       : RasterGrouping::kRegion,
+                         call.diagonals(),
+                         call.integer("minsize", 1, INT32_MAX).value_or(1),
+                         {}};
   const auto source = call.open_classes("in");
   if (source->georeference.ground_crs().empty()) call.log.warning(source->name + kWithoutCrs);
-  for (const std::string& word : call.list("classes")) options.classes.insert(source->class_code(word));
+  options.classes = call.class_codes(*source);
   size_t count = 0;
   call.watch("Outlining", [&](const Progress& progress) {
     require_distinct({call.word("out")}, source->files);
-    count = write_raster_hulls(*source, call.word("out"), options, call.team, progress);
+    count = write_outlines(*source, call.word("out"), options, call.team, progress);
   });
   return count;
 }
@@ -63,7 +62,7 @@ void run(Invocation& call) {
 Application convex_hulls_application() {
   using enum Kind;
   const Parameters own{
-      {kRaster, "in", "Class raster", "Whole numbers; no-data belongs to no region."},
+      class_raster_parameter(),
       {kFile, "vec", "Vector layer", "Points, lines or polygons, or a CSV file of coordinates."},
       Parameter{kFileOutput, "out", "Hulls", "A GeoPackage, or any other format that OGR writes."}
           .required()
@@ -76,10 +75,7 @@ Application convex_hulls_application() {
            {"all", "All together"}}),
       {kText, "field", "Field", "Groups a layer's features, or with -by feature is copied."},
       {kText, "layer", "Layer", "Only needed where the file has several."},
-      {kInteger, "neighbours", "Neighbours",
-       "4 or 8: whether pixels that touch at a corner connect. Default: 8."},
-      {kInteger, "minsize", "Least size", "In pixels; smaller regions or classes are left out. Default: 1."},
-      {kWords, "classes", "Classes", "The codes or names of those to outline. Default: all."}};
+      {kInteger, "minsize", "Least size", "In pixels; smaller regions or classes are left out. Default: 1."}};
   return {
       .name = "ConvexHulls",
       .brief =
@@ -90,10 +86,11 @@ Application convex_hulls_application() {
           "gets its narrow hull, with longitudes beyond 180.",
       .limitations =
           "Hulls are planar, in the input's coordinates. A vector layer's vertices are held in memory.",
-      .see_also = "ClassifyPNN",
+      .see_also = "ClassifyPNN, OutlineRegions",
       .category = "Vector Data Manipulation",
       .traits = {.gpu_inputs = {"vec"}, .shared_by_ranks = true},
-      .parameters = joined({own, validity_parameters(), {device_parameter(), memory_parameter()}}),
+      .parameters =
+          joined({own, region_parameters(), validity_parameters(), {device_parameter(), memory_parameter()}}),
       .example = "-in classes.tif -out hulls.gpkg",
       .run = run};
 }

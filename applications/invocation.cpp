@@ -1,7 +1,5 @@
 #include "applications/invocation.h"
 
-#include <set>
-
 #include "core/text.h"
 #include "geo/gdal_support.h"
 #include "geo/products/products.h"
@@ -85,6 +83,18 @@ TextureChoices Invocation::texture_choices() const {
           {number("range.min"), number("range.max"), parse_band_ranges(words("range.bands"))}};
 }
 
+bool Invocation::diagonals() const {
+  const int neighbours = integer("neighbours", 4, 8).value_or(8);
+  if (neighbours != 4 && neighbours != 8) fail("-neighbours is 4 or 8, not ", neighbours);
+  return neighbours == 8;
+}
+
+std::set<int> Invocation::class_codes(const Source& map) const {
+  std::set<int> codes;
+  for (const std::string& name : list("classes")) codes.insert(map.class_code(name));
+  return codes;
+}
+
 Resources Invocation::resources() const {
   const std::string device = word("device");
   return {device == "cpu"   ? Device::kCpu
@@ -115,8 +125,13 @@ std::shared_ptr<Source> Invocation::image_in_memory(const std::string& key, size
   fail("-", key, " is given an empty name");
 }
 
-std::shared_ptr<Source> Invocation::open_codes_of(const std::string& key) {
-  auto source = word(key).empty() ? image_in_memory(key, 0) : open_codes(word(key));
+std::shared_ptr<Source> Invocation::open_classes(const std::string& key, size_t index) {
+  return with_validity(open_codes_of(key, index));
+}
+
+std::shared_ptr<Source> Invocation::open_codes_of(const std::string& key, size_t index) {
+  const std::string& name = arguments_.at(key).at(index);
+  auto source = name.empty() ? image_in_memory(key, index) : open_codes(name);
   source->validity.keep_fill = true;
   return source;
 }

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "applications/application.h"
 #include "pipeline/operations.h"
@@ -31,6 +32,8 @@ class Invocation {
   std::optional<double> number(const std::string& key) const;
 
   TextureChoices texture_choices() const;
+  bool diagonals() const;
+  std::set<int> class_codes(const Source& map) const;
   Resources resources() const;
   size_t memory() const;
 
@@ -38,7 +41,8 @@ class Invocation {
   // The scenes of an image parameter or a list, with -mask, -nodata and -keepfill applied. If `group`, the
   // band files of one scene are one image.
   std::vector<Opener> scenes(const std::string& key, bool group = true);
-  std::shared_ptr<Source> open_classes(const std::string& key) { return with_validity(open_codes_of(key)); }
+  // A class raster, with -mask and -nodata applied.
+  std::shared_ptr<Source> open_classes(const std::string& key, size_t index = 0);
   // Adapts an image to the model, and refuses one of another kind unless -force is set.
   void require_compatible(const Model& model, Source& image, const Team& readers) const;
 
@@ -60,7 +64,7 @@ class Invocation {
                      const std::shared_ptr<Source>& /*source*/, size_t /*layer*/, GDALDataType /*written*/) {}
 
  private:
-  std::shared_ptr<Source> open_codes_of(const std::string& key);
+  std::shared_ptr<Source> open_codes_of(const std::string& key, size_t index = 0);
   std::shared_ptr<Source> with_validity(std::shared_ptr<Source> source);
   Target target(const std::string& key) const;
 

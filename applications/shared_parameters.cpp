@@ -31,6 +31,16 @@ Parameters texture_parameters() {
        "Each is band:minimum:maximum, as in 2:0:255, and stands in place of the two above."}};
 }
 
+Parameter class_raster_parameter() {
+  return {kRaster, "in", "Class raster", "Whole numbers; no-data belongs to no class."};
+}
+
+Parameters region_parameters() {
+  return {{kInteger, "neighbours", "Neighbours",
+           "4 or 8: whether pixels that touch at a corner connect. Default: 8."},
+          {kWords, "classes", "Classes", "The codes or names of those to outline. Default: all."}};
+}
+
 Parameters validity_parameters() {
   return {{kRaster, "mask", "Mask", "Pixels are invalid where this image is 0 or no-data."},
           {kNumber, "nodata", "No-data value",

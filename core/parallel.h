@@ -2,8 +2,10 @@
 
 #include <omp.h>
 
+#include <atomic>
 #include <cstddef>
 #include <exception>
+#include <optional>
 
 namespace nephos {
 
@@ -19,6 +21,31 @@ void parallel_for(size_t count, Work work) {
     } catch (...) {
 #pragma omp critical
       failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+// The same, but passes each result to collect(i, result), in the order of i and one at a time. The first
+// failure in that order ends the work.
+template <class Work, class Collect>
+void parallel_in_order(size_t count, Work work, Collect collect) {
+  std::exception_ptr failure;
+  std::atomic<bool> failed = false;
+#pragma omp parallel for ordered schedule(dynamic) if (count > 1 && !omp_in_parallel())
+  for (size_t i = 0; i < count; ++i) {
+    std::optional<decltype(work(i))> result;
+    std::exception_ptr own;
+    try {
+      if (!failed) result.emplace(work(i));
+    } catch (...) {
+      own = std::current_exception();
+    }
+#pragma omp ordered
+    try {
+      if (!failed) own ? std::rethrow_exception(own) : collect(i, *result);
+    } catch (...) {
+      failure = std::current_exception(), failed = true;
     }
   }
   if (failure) std::rethrow_exception(failure);

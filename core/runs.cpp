@@ -1,31 +1,44 @@
 #include "core/runs.h"
 
-#include <numeric>
-
 #include "core/portable.h"
 
 namespace nephos {
+namespace {
 
-Regions connect(std::span<const Run> runs) {
-  std::vector<int> parent(runs.size()), covered(runs.size());  // covered: pixels with their own class above
-  std::iota(parent.begin(), parent.end(), 0);
-
+// Calls touch(i, j) for each runs[i] that touches a runs[j] of its class in the next row.
+template <class Touch>
+void for_each_contact_within(std::span<const Run> runs, bool diagonals, Touch touch) {
   for (size_t previous = 0, row = 0, next = 0; row < runs.size(); previous = row, row = next) {
     while (next < runs.size() && runs[next].y == runs[row].y) ++next;
     if (runs[previous].y != runs[row].y - 1) continue;
-    const auto above = runs.subspan(previous, row - previous), below = runs.subspan(row, next - row);
-    for_each_contact(above, below, true, [&](size_t i, size_t j) {
-      covered[row + j] += lesser(above[i].end, below[j].end) - greater(above[i].x, below[j].x);
-      const int a = root_of(int(previous + i), parent), b = root_of(int(row + j), parent);
-      parent[greater(a, b)] = lesser(a, b);
-    });
+    for_each_contact(runs.subspan(previous, row - previous), runs.subspan(row, next - row), diagonals,
+                     [&](size_t i, size_t j) { touch(int(previous + i), int(row + j)); });
   }
+}
+
+}  // namespace
+
+void label_regions(std::span<const Run> runs, bool diagonals, std::vector<int>& first_runs) {
+  first_runs.resize(runs.size());
+  std::iota(first_runs.begin(), first_runs.end(), 0);
+  for_each_contact_within(runs, diagonals, [&](int above, int below) {
+    const int a = root_of(above, first_runs), b = root_of(below, first_runs);
+    first_runs[greater(a, b)] = lesser(a, b);
+  });
+  for (int& parent : first_runs) parent = first_runs[parent];  // which comes earlier, and is final already
+}
+
+Regions connect(std::span<const Run> runs) {
+  std::vector<int> first_runs, covered(runs.size());  // covered: pixels with their own class above
+  label_regions(runs, true, first_runs);
+  for_each_contact_within(runs, false, [&](int above, int below) {
+    covered[below] += lesser(runs[above].end, runs[below].end) - greater(runs[above].x, runs[below].x);
+  });
 
   Regions regions;
   std::vector<double> crossings;
   for (int run = 0; run < int(runs.size()); ++run) {
-    const int root = root_of(run, parent);
-    const int region = root == run ? int(regions.area.size()) : regions.of_run[root];
+    const int region = first_runs[run] == run ? int(regions.area.size()) : regions.of_run[first_runs[run]];
     regions.of_run.push_back(region);
     regions.area.resize(greater<size_t>(regions.area.size(), region + 1));
     crossings.resize(regions.area.size());

@@ -16,18 +16,30 @@ std::vector<Point> relative(std::span<const Point> hull, GroundScale scale) {
   return moved;
 }
 
-Point centroid_of(std::span<const Point> hull) {
-  const std::vector<Point> ring = relative(hull, {1, 0, 1});
-  Point sum{0, 0};
+// Sums over the triangles from an origin to each edge.
+struct Moments {
+  Point origin, sum{0, 0};
   double area = 0;
-  for (size_t i = 1; i + 1 < ring.size(); ++i) {
-    const double triangle = Turn::of(ring[0], ring[i], ring[i + 1]).area;
-    sum = {sum.x + triangle * (ring[i].x + ring[i + 1].x), sum.y + triangle * (ring[i].y + ring[i + 1].y)};
-    area += triangle;
+
+  void add(std::span<const Point> ring) {
+    Point from{ring.back().x - origin.x, ring.back().y - origin.y};
+    for (const Point vertex : ring) {
+      const Point to{vertex.x - origin.x, vertex.y - origin.y};
+      const double triangle = Turn::of({0, 0}, from, to).area;
+      sum = {sum.x + triangle * (from.x + to.x), sum.y + triangle * (from.y + to.y)};
+      area += triangle, from = to;
+    }
   }
-  const Point offset = area > 0 ? Point{sum.x / area / 3, sum.y / area / 3}
-                                : Point{ring[ring.size() / 2].x / 2, ring[ring.size() / 2].y / 2};
-  return {hull[0].x + offset.x, hull[0].y + offset.y};
+  Point centroid() const { return {origin.x + sum.x / area / 3, origin.y + sum.y / area / 3}; }
+};
+
+Point centroid_of(std::span<const Point> hull) {
+  Moments moments{hull[0]};
+  moments.add(hull);
+  const Point across = hull[hull.size() / 2];
+  return moments.area > 0
+             ? moments.centroid()
+             : Point{hull[0].x + (across.x - hull[0].x) / 2, hull[0].y + (across.y - hull[0].y) / 2};
 }
 
 // Green's theorem, with two Gauss points for each degree of latitude that an edge spans.
@@ -159,6 +171,41 @@ GroundScale Surface::scale(Point at) const {
 }
 
 double Surface::turn() const { return std::round(2 * pi / unit * 1e6) / 1e6; }
+
+double perimeter_of(const PointGroups& rings, const Surface& surface) {
+  // Within 2 km of where a scale was taken, it serves.
+  const double reach = 2000 / (surface.unit * (surface.geographic() ? surface.semi_major : 1));
+  const auto is_near = [&](Point a, Point b) {
+    return greater(std::abs(a.x - b.x), std::abs(a.y - b.y)) <= reach;
+  };
+  Point taken_at{NAN, NAN};
+  GroundScale scale{};
+  double sum = 0;
+  for (size_t ring = 0; ring < rings.size(); ++ring) {
+    for (Point from = rings[ring].back(); const Point to : rings[ring]) {
+      const Point half = middle(from, to);
+      if (is_near(half, to) || !(surface.map_scale || surface.geographic())) {
+        if (!is_near(half, taken_at)) scale = surface.scale(taken_at = half);
+        const Point metres = scale.of({to.x - from.x, to.y - from.y});
+        sum += or_zero(std::sqrt(metres.x * metres.x + metres.y * metres.y));
+      } else if (surface.map_scale) {
+        sum += length_on_map(from, to, surface);
+      } else {
+        Measures edge{};
+        add_edge(from, to, from.x, surface, edge);
+        sum += edge.perimeter;
+      }
+      from = to;
+    }
+  }
+  return sum;
+}
+
+Point centroid_of(const PointGroups& rings) {
+  Moments moments{rings.points[0]};
+  for (size_t ring = 0; ring < rings.size(); ++ring) moments.add(rings[ring]);
+  return moments.centroid();
+}
 
 double ring_area(std::span<const Point> ring, const Surface& surface) { return go_round(ring, surface).area; }
 

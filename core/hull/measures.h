@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "core/hull/orientation.h"
+#include "core/hull/hull.h"
 
 namespace nephos {
 
@@ -41,6 +41,10 @@ struct Measures {
 // Edges are straight in the coordinates. The rectangle is found in a plane that touches the Earth at
 // the centroid, which is close for a hull of up to some hundred kilometres.
 Measures measure(std::span<const Point> hull, const Surface& surface);
+
+// Of rings with many short edges, such as a region's. Holes run against their shells.
+double perimeter_of(const PointGroups& rings, const Surface& surface);
+Point centroid_of(const PointGroups& rings);
 
 // Of any ring; positive if it is counter-clockwise.
 double ring_area(std::span<const Point> ring, const Surface& surface);

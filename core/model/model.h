@@ -7,25 +7,16 @@
 #include <variant>
 #include <vector>
 
-#include "core/colour.h"
 #include "core/committee/committee.h"
+#include "core/map_class.h"
 #include "core/model/model_input.h"
 #include "core/pnn/pnn.h"
 #include "core/texture/recipe.h"
 
 namespace nephos {
 
-constexpr int kMaxClassCode = 65534;  // a palette needs 16-bit codes, and no-data takes one
-constexpr int kMaxClasses = 1000;
 constexpr int kMaxModelFeatures = 256;
 constexpr size_t kMaxModelBytes = size_t{512} << 20;
-
-struct MapClass {
-  int code = 0;
-  std::string name;
-  Colour colour{};
-  bool operator==(const MapClass&) const = default;
-};
 
 struct Model {
   ModelInput input;

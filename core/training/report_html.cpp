@@ -2,8 +2,8 @@
 #include <cmath>
 #include <iomanip>
 
+#include "core/html.h"
 #include "core/text.h"
-#include "core/training/html.h"
 #include "core/training/report.h"
 
 namespace nephos {

@@ -1,15 +1,14 @@
 // The two kinds of label file, for read_labels().
 #pragma once
 
-#include <ogr_geometry.h>
-
 #include "geo/gdal_support.h"
 #include "geo/labels/labels.h"
+#include "geo/vector/shapes.h"
 
 namespace nephos {
 
 struct Shape {
-  std::unique_ptr<OGRGeometry> geometry;
+  const OGRGeometry* geometry;
   std::string value;  // of the class field
   int code = 0;
 };
@@ -23,10 +22,7 @@ class VectorLabels : public LabelFile {
   std::vector<Shape> shapes;
 
  private:
-  void require_pixel_coordinates(const Source& image) const;
-
-  std::string crs_;
-  OGREnvelope extent_;
+  Shapes layer_;
 };
 
 class RasterLabels : public LabelFile {

@@ -1,72 +1,68 @@
-#include <ogrsf_frmts.h>
-
 #include "geo/labels/label_files.h"
-#include "geo/labels/vector_overlay.h"
-#include "geo/names.h"
-#include "geo/place/crs.h"
-#include "geo/vector/layers.h"
 
 namespace nephos {
+namespace {
 
-VectorLabels::VectorLabels(GDALDataset& dataset, const std::string& field, const std::string& layer_name,
-                           const Log& log) {
-  const GdalErrors errors;
-  name = dataset.GetDescription();
-  files = files_of(dataset);
-  size_t incomplete = 0;
-  for (OGRLayer* layer : choose_layers(dataset, layer_name, field)) {
-    const int column = field_index(*layer, field, name);
-    crs_ = crs_of(dataset, *layer);
-    for (const auto& feature : *layer) {
-      const std::string value = trimmed(feature->GetFieldAsString(column));
-      std::unique_ptr<OGRGeometry> geometry(feature->StealGeometry());
-      if (!geometry || geometry->IsEmpty() || value.empty()) {
-        ++incomplete;
-        continue;
+// A polygon that covers no pixel's centre counts as a point inside it.
+class VectorOverlay : public Overlay {
+ public:
+  VectorOverlay(const std::vector<Shape>& shapes, const ShapesToPixels& to_pixels, const Rect& bounds) {
+    used.resize(shapes.size());
+    for (size_t shape = 0; shape < shapes.size(); ++shape) {
+      for (const auto& part : to_pixels(*shapes[shape].geometry)) {
+        const std::vector<Run> runs = pixels_of(*part, bounds, shapes[shape].code);
+        for (const Run& run : runs) (part->getDimension() == 0 ? points : areas_).push_back({run, shape});
+        if (!runs.empty() || part->getDimension() < 2) continue;
+        for (const Run& run : pixel_inside(*part, bounds, shapes[shape].code)) points.push_back({run, shape});
       }
-      require_utf8(value, name);
-      if (geometry->hasCurveGeometry()) geometry.reset(geometry->getLinearGeometry());
-      geometry->closeRings();
-      OGREnvelope envelope;
-      geometry->getEnvelope(&envelope);
-      extent_.Merge(envelope);
-      shapes.push_back({std::move(geometry), value});
+    }
+    for (std::vector<Claim>* claims : {&points, &areas_})
+      std::ranges::stable_sort(*claims, {}, [](const Claim& claim) { return claim.run.y; });
+  }
+
+  bool paint(const Rect& rect, std::vector<int32_t>& codes) override {
+    constexpr int32_t kContested = -2;
+    if (in_rows(areas_, rect).empty()) return false;
+    codes.assign(rect.area(), kUnlabelled);
+    for (const auto& [run, shape] : in_rows(areas_, rect)) {
+      for (int32_t& code : std::span(&codes[rect.index(run.x, run.y)], run.length()))
+        code = code == kUnlabelled || code == run.code ? run.code : kContested;
+    }
+    contested += std::ranges::count(codes, kContested);
+    std::ranges::replace(codes, kContested, kUnlabelled);
+    return true;
+  }
+
+  void note_used(const Rect& rect, const std::vector<int32_t>& codes) override {
+    for (const auto& [run, shape] : in_rows(areas_, rect)) {
+      if (!used[shape])
+        used[shape] =
+            std::ranges::count(std::span(&codes[rect.index(run.x, run.y)], run.length()), run.code) > 0;
     }
   }
-  errors.require(!errors.failed(), "Cannot read ", name);
+
+ private:
+  std::vector<Claim> areas_;  // ascending in y
+};
+
+}  // namespace
+
+VectorLabels::VectorLabels(GDALDataset& dataset, const std::string& field, const std::string& layer_name,
+                           const Log& log)
+    : layer_(dataset, layer_name, {field}) {
+  name = layer_.name, files = layer_.files;
+  for (const auto& [id, geometry, values] : layer_.features) {
+    if (geometry && !values.front().empty()) shapes.push_back({geometry.get(), values.front()});
+  }
   if (shapes.empty()) fail(name, " has no feature with both a geometry and a value in '", field, "'");
-  if (incomplete > 0)
+  if (const size_t incomplete = layer_.features.size() - shapes.size(); incomplete > 0)
     log.warning(text(name, ": ", incomplete, " features without a geometry or a class are left out"));
 }
 
-// GeoJSON is in degrees by default, and so may be labels that were drawn on the pixels. Those spread over the
-// image, as real degrees would not.
-void VectorLabels::require_pixel_coordinates(const Source& image) const {
-  const bool could_be_degrees = surface_of(crs_).geographic() &&
-                                greater(-extent_.MinX, extent_.MaxX) <= 360 &&
-                                greater(-extent_.MinY, extent_.MaxY) <= 90;
-  const bool spread = extent_.MinX >= 0 && 2 * (extent_.MaxX - extent_.MinX) > image.bounds.cols;
-  if (could_be_degrees && !spread) {
-    fail(name, " is in degrees, but ", image.name,
-         " has no georeference: give the image its place or, if the labels are in pixels, save them without "
-         "a CRS");
-  }
-}
-
 std::unique_ptr<Overlay> VectorLabels::over(const Source& image) const {
-  if (!image.georeference.known()) require_pixel_coordinates(image);
-  return vector_overlay(shapes, crs_, extent_, image);
+  return std::make_unique<VectorOverlay>(shapes, layer_.over(image), image.bounds);
 }
 
-std::string VectorLabels::why_empty(const Source& image) const {
-  const std::string where = text(name, " spans x ", extent_.MinX, " to ", extent_.MaxX, " and y ",
-                                 extent_.MinY, " to ", extent_.MaxY);
-  if (!image.georeference.known())
-    return text(where, ", but ", image.name, " has no georeference, so those count as pixels");
-  if (crs_.empty())
-    return text(where, " and has no CRS, so it was taken to have that of ", image.name,
-                ": give it its own (a .prj file)");
-  return text(where, ", which is outside ", image.name, " or on none of its valid pixels");
-}
+std::string VectorLabels::why_empty(const Source& image) const { return layer_.why_outside(image); }
 
 }  // namespace nephos

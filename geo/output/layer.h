@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/colour.h"
+#include "core/map_class.h"
 
 namespace nephos {
 
@@ -24,14 +24,8 @@ struct LayerPixels {
 };
 
 struct Layer {
-  struct Category {
-    int code;
-    std::string name;
-    Colour colour;
-  };
-
   std::vector<std::string> band_names;
-  std::vector<Category> legend;  // a layer with one holds uint16 class codes, any other floats
+  std::vector<MapClass> legend;  // a layer with one holds uint16 class codes, any other floats
   double nodata = NAN;
   std::map<std::string, std::string> metadata;
   std::vector<std::string> band_units = {};  // none, or one for each band

@@ -7,6 +7,7 @@
 #include "geo/gdal_support.h"
 #include "geo/output/drivers.h"
 #include "geo/output/replacing.h"
+#include "geo/scene/times.h"
 
 namespace nephos {
 namespace {
@@ -34,7 +35,7 @@ CPLStringList geotiff_options(const Layer& layer, int tile_side, const CPLString
   return options;
 }
 
-void set_legend(GDALRasterBand& band, const std::vector<Layer::Category>& legend) {
+void set_legend(GDALRasterBand& band, const std::vector<MapClass>& legend) {
   GDALColorTable palette;
   std::vector<const char*> names(legend.back().code + 1, "");
   for (const auto& [code, name, colour] : legend) {
@@ -42,7 +43,7 @@ void set_legend(GDALRasterBand& band, const std::vector<Layer::Category>& legend
     palette.SetColorEntry(code, &entry);
     names[code] = name.c_str();
     // A GeoTIFF keeps category names in a sidecar, which is easily lost.
-    band.SetMetadataItem(text("CLASS_", code).c_str(), name.c_str());
+    if (!name.empty()) band.SetMetadataItem(text("CLASS_", code).c_str(), name.c_str());
   }
   names.push_back(nullptr);
   band.SetCategoryNames(const_cast<char**>(names.data()));
@@ -110,6 +111,10 @@ void Sink::describe(const Georeference& georeference) const {
     band.SetNoDataValue(target_.nodata.value_or(layer_.nodata));
     if (layer_.is_class_map()) set_legend(band, layer_.legend);
   }
+}
+
+void Sink::set_time(const std::string& time) {
+  if (!time.empty()) tiff_->SetMetadataItem(kTime, time.c_str());
 }
 
 void Sink::replace_nodata(const LayerPixels& pixels) const {

@@ -34,6 +34,8 @@ class Sink {
        int tile_side);
   ~Sink();
 
+  // Records when the scene was taken, if that is known.
+  void set_time(const std::string& time);
   // The size of the file's blocks.
   Rect block() const { return block_; }
   // `rect` is made of whole blocks, except at the right and bottom. It may change the no-data of `pixels`.

@@ -75,6 +75,11 @@ void StagedFile::commit() const {
   replace_files(folder_, destination_.parent_path(), names);
 }
 
+void StagedFile::commit(const std::vector<std::string>& inputs) const {
+  require_distinct(destinations(), inputs);
+  commit();
+}
+
 void require_distinct(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
   const auto resolved = [](const std::string& name) {
     std::error_code ignored;  // such as for a name that only GDAL understands

@@ -30,6 +30,9 @@ class StagedFile {
   // Replaces the destination and the sidecars of whatever was there.
   void commit() const;
 
+  // The same, unless one of those files is an input.
+  void commit(const std::vector<std::string>& inputs) const;
+
   // Removes what is staged in this process. A program may call this in a signal handler.
   static void abandon_all();
 

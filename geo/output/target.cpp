@@ -51,7 +51,7 @@ GDALDataType file_type(const Layer& layer, const Target& target) {
   if (!(nodata >= 0 && nodata <= UINT16_MAX && nodata == std::floor(nodata))) {
     fail("The no-data value of ", target.path, " must be a whole number from 0 to ", UINT16_MAX);
   }
-  for (const Layer::Category& category : layer.legend) {
+  for (const MapClass& category : layer.legend) {
     if (category.code == nodata) fail("nodata=", nodata, " is the code of class '", category.name, "'");
   }
   // Widened where the codes would not fit.

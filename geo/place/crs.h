@@ -12,6 +12,8 @@ class OGRSpatialReference;
 
 namespace nephos {
 
+constexpr const char* kWithoutCrs = " has no CRS, so lengths and areas are in its own units, not in metres";
+
 // Empty for null.
 std::string wkt(const OGRSpatialReference* crs);
 // Of a definition such as "EPSG:4326".

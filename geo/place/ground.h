@@ -19,11 +19,24 @@ class Ground {
   const Surface& surface() const { return surface_; }
   // In place. Where the mapping bends, points are added along the ring's edges.
   void place(std::vector<Point>& ring) const;
+  Point at(Point pixel) const;
+  // Where the mapping bends, a row or column of corners stays straight between multiples of this. Otherwise
+  // 0.
+  int bend_spacing() const { return lattice_ ? spacing_ : 0; }
   // In square metres.
   double area(const Run& run) const;
 
+  // The same for many runs of one row after another, on one thread.
+  class Areas {
+   public:
+    explicit Areas(const Ground& ground) : ground_(ground) {}
+    double operator()(const Run& run) { return ground_.area(run); }
+
+   private:
+    const Ground& ground_;
+  };
+
  private:
-  Point at(Point pixel) const;
   double area(int y, int x, int end) const;
 
   std::string crs_;

@@ -93,6 +93,16 @@ std::map<int, std::string> class_names_of(GDALRasterBand& band) {
   return names;
 }
 
+std::map<int, Colour> class_colours_of(GDALRasterBand& band) {
+  std::map<int, Colour> colours;
+  const GDALColorTable* palette = band.GetColorTable();
+  for (int code = 0; palette && code < palette->GetColorEntryCount(); ++code) {
+    const auto [red, green, blue, alpha] = *palette->GetColorEntry(code);
+    if (red + green + blue > 0) colours[code] = {uint8_t(red), uint8_t(green), uint8_t(blue)};
+  }
+  return colours;
+}
+
 bool is_alpha(GDALRasterBand& band) {
   if (band.GetColorInterpretation() != GCI_AlphaBand) return false;
   constexpr int kSide = 16, kAcross = 4;

@@ -32,6 +32,9 @@ std::map<std::string, std::string> processing_of(GDALDataset& dataset);
 // From categories, an attribute table, CF's flag meanings, or the metadata that Nephos writes.
 std::map<int, std::string> class_names_of(GDALRasterBand& band);
 
+// From its palette, without the black that pads one.
+std::map<int, Colour> class_colours_of(GDALRasterBand& band);
+
 // Whether the band is tagged as alpha and holds what a mask would. GDAL tags the fourth of any four bands of
 // bytes so, near infrared included.
 bool is_alpha(GDALRasterBand& band);

@@ -5,6 +5,7 @@
 
 #include "geo/gdal_support.h"
 #include "geo/scene/declared.h"
+#include "geo/scene/times.h"
 
 namespace nephos {
 namespace {
@@ -60,10 +61,12 @@ class GdalSource : public Source {
     channels_.front().band->GetBlockSize(&file_block.cols, &file_block.rows);
     georeference = Georeference::of(*dataset_);
     class_names = class_names_of(*channels_.front().band);
+    class_colours = class_colours_of(*channels_.front().band);
     declares_fill_ = !class_names.empty();
     processing = processing_of(*dataset_);
     files = files_of(*dataset_);
     if (!files.empty()) stem = std::filesystem::path(files.front()).stem();
+    time = time_of(*dataset_, stem);
   }
 
  private:

@@ -7,6 +7,7 @@
 #include "geo/products/abi.h"
 #include "geo/products/netcdf.h"
 #include "geo/scene/gdal_source.h"
+#include "geo/scene/times.h"
 
 namespace nephos {
 namespace {
@@ -107,6 +108,7 @@ std::shared_ptr<Source> open(std::vector<std::string> names, bool codes) {
   } else {
     source = gdal_source(name.path, std::move(found.dataset));
   }
+  if (source->time.empty() && (found.product || !found.granule.empty())) source->time = time_in(source->stem);
   source->validity.keep_fill = codes;
   source->select_bands(chosen_bands(name, source->band_count()));
   return source;
@@ -144,6 +146,9 @@ Stack stack_of(std::vector<std::string> names) {
     if (band_name.empty())
       band_name = text(fs::path(name.path).stem().string(), all.size() > 1 ? text("_", band) : "");
   }
+  const std::string time = found.product ? time_in(found.product->stem)
+                                         : time_of(*all.front().dataset, fs::path(name.path).stem());
+  if (!time.empty()) stack.processing[kTime] = time;
   return stack;
 }
 

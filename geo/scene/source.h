@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/block.h"
+#include "core/colour.h"
 #include "geo/place/georeference.h"
 #include "geo/scene/fill.h"
 
@@ -61,12 +62,14 @@ class Source {
 
   std::string name;  // for messages
   std::string stem;  // for naming outputs; empty if it is no file
+  std::string time;  // as in times.h; empty if it is unknown
   Rect bounds;
   Rect file_block{0, 0, 1 << 16, 1};  // what the file decodes at a time
   std::vector<BandInfo> bands;
   std::map<std::string, std::string> processing;
   Georeference georeference;
   std::map<int, std::string> class_names;  // of the first band
+  std::map<int, Colour> class_colours;     // its palette
   std::vector<std::string> files;          // all that it reads
   Validity validity;
 

@@ -31,14 +31,16 @@ std::string insert_statement(const std::string& layer, size_t fields) {
 GeoPackageRows::GeoPackageRows(GDALDataset& dataset, OGRLayer& layer, const Database& database)
     : database_(database),
       layer_(layer.GetName()),
-      rtree_(text("rtree_", layer_, "_", layer.GetGeometryColumn())),
       insert_(nullptr, sqlite3_finalize),
       blobs_(kRowsTogether) {
   layer.SyncToDisk();
+  const std::string rtree = text("rtree_", layer_, "_", layer.GetGeometryColumn());
+  const std::string make_rtree =
+      first_column(dataset, text("SELECT sql FROM sqlite_master WHERE name = '", rtree, "'")).at(0);
   const std::string triggers =
       text("FROM sqlite_master WHERE type = 'trigger' AND tbl_name = '", layer_, "'");
   for (const std::string& query :
-       {text("SELECT sql FROM sqlite_master WHERE name = '", rtree_, "'"), "SELECT sql " + triggers,
+       {"SELECT sql " + triggers,
         text("SELECT printf('INSERT INTO gpkg_extensions VALUES (%Q, %Q, %Q, %Q, %Q)', table_name, "
              "column_name, extension_name, definition, scope) FROM gpkg_extensions "
              "WHERE extension_name = 'gpkg_rtree_index' AND table_name = '",
@@ -49,50 +51,45 @@ GeoPackageRows::GeoPackageRows(GDALDataset& dataset, OGRLayer& layer, const Data
   for (const std::string& name : first_column(dataset, "SELECT name " + triggers))
     database.run("DROP TRIGGER " + name);
 
-  const OGRFeatureDefn& definition = *layer.GetLayerDefn();
-  for (int field = 0; field < definition.GetFieldCount(); ++field)
-    types_.push_back(definition.GetFieldDefn(field)->GetType());
+  database.run(make_rtree);
+  rtree_.emplace(database, rtree);
+
   srs_id_ = int32_t(
       database.run(text("SELECT srs_id FROM gpkg_geometry_columns WHERE table_name = '", layer_, "'")));
-  insert_ = database.prepare(insert_statement(layer_, types_.size()));
+  insert_ = database.prepare(insert_statement(layer_, layer.GetLayerDefn()->GetFieldCount()));
 }
 
-void GeoPackageRows::add(const OGRFeature& feature) {
-  OGREnvelope box;
-  feature.GetGeometryRef()->getEnvelope(&box);
-  extent_.Merge(box);
-  entries_.push_back({int64_t(entries_.size()) + 1, -rounded_up(-box.MinX), rounded_up(box.MaxX),
-                      -rounded_up(-box.MinY), rounded_up(box.MaxY)});
+void GeoPackageRows::add(const Wkb& geometry, std::span<const FieldValue> values) {
+  const Point low = geometry.low, high = geometry.high;
+  extent_.Merge(low.x, low.y), extent_.Merge(high.x, high.y);
+  rtree_->add({++count_, -rounded_up(-low.x), rounded_up(high.x), -rounded_up(-low.y), rounded_up(high.y)});
 
   sqlite3_stmt* const insert = insert_.get();
-  int parameter = int(bound_ * (types_.size() + 2));
-  sqlite3_bind_int64(insert, ++parameter, entries_.back().id);
-  bind_geometry(++parameter, *feature.GetGeometryRef(), box);
-  for (int field = 0; field < int(types_.size()); ++field) {
+  int parameter = int(bound_ * (values.size() + 2));
+  sqlite3_bind_int64(insert, ++parameter, count_);
+  bind_geometry(++parameter, geometry);
+  for (const FieldValue& value : values) {
     ++parameter;
-    if (!feature.IsFieldSetAndNotNullUnsafe(field)) continue;
-    const OGRField& value = *feature.GetRawFieldRef(field);
-    switch (types_[field]) {
-      case OFTInteger: sqlite3_bind_int(insert, parameter, value.Integer); break;
-      case OFTInteger64: sqlite3_bind_int64(insert, parameter, value.Integer64); break;
-      case OFTReal: sqlite3_bind_double(insert, parameter, value.Real); break;
-      default: database_.check(sqlite3_bind_text(insert, parameter, value.String, -1, SQLITE_TRANSIENT));
-    }
+    if (const auto* whole = std::get_if<int64_t>(&value)) sqlite3_bind_int64(insert, parameter, *whole);
+    if (const auto* real = std::get_if<double>(&value)) sqlite3_bind_double(insert, parameter, *real);
+    if (const auto* words = std::get_if<std::string>(&value))
+      database_.check(sqlite3_bind_text(insert, parameter, words->c_str(), -1, SQLITE_TRANSIENT));
   }
   if (++bound_ == kRowsTogether) flush();
 }
 
-void GeoPackageRows::bind_geometry(int parameter, const OGRGeometry& geometry, const OGREnvelope& box) {
+void GeoPackageRows::bind_geometry(int parameter, const Wkb& geometry) {
   constexpr uint8_t kFlags = 2 | int(std::endian::native == std::endian::little);  // a box of x and y
   const struct {
     std::array<uint8_t, 4> start;
     int32_t srs_id;
     std::array<double, 4> box;
-  } header{{'G', 'P', 0, kFlags}, srs_id_, {box.MinX, box.MaxX, box.MinY, box.MaxY}};
+  } header{
+      {'G', 'P', 0, kFlags}, srs_id_, {geometry.low.x, geometry.high.x, geometry.low.y, geometry.high.y}};
   std::vector<uint8_t>& blob = blobs_[bound_];
-  blob.resize(sizeof header + geometry.WkbSize());
+  blob.resize(sizeof header);
   std::memcpy(blob.data(), &header, sizeof header);
-  geometry.exportToWkb(wkbNDR, &blob[sizeof header], wkbVariantIso);
+  blob.insert(blob.end(), geometry.bytes.begin(), geometry.bytes.end());
   database_.check(sqlite3_bind_blob64(insert_.get(), parameter, blob.data(), blob.size(), SQLITE_STATIC));
 }
 
@@ -106,14 +103,14 @@ void GeoPackageRows::finish() {
   flush();
   for (const std::string& statement : set_aside_) database_.run(statement);
   const std::string own = text(" WHERE table_name = '", layer_, "'");
-  database_.run(text("UPDATE gpkg_ogr_contents SET feature_count = ", entries_.size(), own));
-  if (entries_.empty()) return;
+  database_.run(text("UPDATE gpkg_ogr_contents SET feature_count = ", count_, own));
+  if (count_ == 0) return;
   const auto extent =
       database_.prepare("UPDATE gpkg_contents SET min_x = ?, min_y = ?, max_x = ?, max_y = ?" + own);
   for (int parameter = 0; const double side : {extent_.MinX, extent_.MinY, extent_.MaxX, extent_.MaxY})
     sqlite3_bind_double(extent.get(), ++parameter, side);
   database_.run(extent);
-  pack_rtree(database_, rtree_, std::move(entries_));
+  rtree_->finish();
 }
 
 }  // namespace nephos

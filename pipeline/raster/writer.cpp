@@ -85,6 +85,7 @@ void write_rasters(const Operation& operation, Source& source,
                      ? nullptr
                      : &sinks.emplace_back(*targets[i], operation.layers[i], grid.cols, grid.rows,
                                            source.georeference.sampled(grid), tile_side(operation, budget));
+    if (sink) sink->set_time(source.time);
     const auto block = team.broadcast(Message::of(sink ? sink->block() : Rect())).take<Rect>();
     const auto same = std::ranges::find_if(groups, [&](const FileGroup& group) {
       return group.grid.extent() == grid.extent() && group.block == block;

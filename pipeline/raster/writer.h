@@ -5,15 +5,13 @@
 #include <optional>
 #include <vector>
 
+#include "geo/log.h"
 #include "geo/output/sink.h"
 #include "geo/scene/source.h"
 #include "pipeline/ranks/team.h"
 #include "pipeline/raster/operation.h"
 
 namespace nephos {
-
-// Called with the fraction done, on any thread but never on two at once. It may throw to cancel.
-using Progress = std::function<void(double)>;
 
 // Is shown each chunk of the first layer before it is written, in any order, and as Progress is called.
 using Observer = std::function<void(const Rect& chunk, const LayerPixels& pixels)>;

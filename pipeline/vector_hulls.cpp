@@ -3,11 +3,11 @@
 #include "geo/gdal_support.h"
 #include "geo/place/map_scale.h"
 #include "geo/vector/feature_reader.h"
-#include "geo/vector/hull_writer.h"
 #include "geo/vector/layers.h"
+#include "geo/vector/outline_writer.h"
 #include "geo/vector/vertices.h"
 #include "gpu/hulls.h"
-#include "pipeline/hulls/hulls.h"
+#include "pipeline/vector_hulls.h"
 
 namespace nephos {
 namespace {
@@ -46,7 +46,7 @@ class Collector {
   // In the order of `rows`, which is that of first appearance.
   PointGroups groups() {
     PointGroups sorted;
-    for (const HullWriter::Row& row : rows) sorted.starts.push_back(sorted.starts.back() + row.count);
+    for (const OutlineWriter::Row& row : rows) sorted.starts.push_back(sorted.starts.back() + row.count);
     if (options_.grouping == Grouping::kValue) {
       std::vector<size_t> next = sorted.starts;
       sorted.points.resize(points_.size());
@@ -58,7 +58,7 @@ class Collector {
     return sorted;
   }
 
-  std::vector<HullWriter::Row> rows;
+  std::vector<OutlineWriter::Row> rows;
   size_t kept = 0, empty = 0, not_finite = 0, impossible = 0;
 
  private:
@@ -93,9 +93,9 @@ class Collector {
                              : by_value_.try_emplace(label, rows.size()).first->second;
     if (group < rows.size()) return group;
     rows.emplace_back();
-    if (options_.grouping == Grouping::kFeature) rows.back().labels.emplace_back(std::to_string(id));
+    if (options_.grouping == Grouping::kFeature) rows.back().labels.emplace_back(id);
     if (label) require_utf8(*label, file_);
-    if (!options_.field.empty()) rows.back().labels.push_back(label);
+    if (!options_.field.empty()) rows.back().labels.push_back(label ? FieldValue(*label) : FieldValue());
     return group;
   }
 
@@ -109,6 +109,14 @@ class Collector {
   std::vector<uint32_t> owners_;
   std::unordered_map<std::optional<std::string>, size_t> by_value_;
 };
+
+// Values are grouped as text.
+void convert(FieldValue& value, OGRFieldType type) {
+  const auto* words = std::get_if<std::string>(&value);
+  if (words && type != OFTString)
+    value = type == OFTReal ? FieldValue(CPLAtof(words->c_str()))
+                            : FieldValue(int64_t(CPLAtoGIntBig(words->c_str())));
+}
 
 PointGroups hulls_on(Device device, const PointGroups& groups, const Log& log) {
   constexpr double kSecondsToGain = 0;  // one core hulls points faster than they could be uploaded
@@ -136,7 +144,7 @@ size_t write_vector_hulls(const std::string& input, const std::string& path, con
     return options.field.empty() ? -1 : field_index(of, options.field, input);
   };
   const int field = field_of(layer);
-  std::vector<HullWriter::Column> columns;
+  std::vector<VectorFile::Column> columns;
   if (options.grouping == Grouping::kFeature) columns.push_back({"feature", OFTInteger64});
   if (field >= 0) {
     const OGRFieldType type = layer.GetLayerDefn()->GetFieldDefn(field)->GetType();
@@ -145,7 +153,7 @@ size_t write_vector_hulls(const std::string& input, const std::string& path, con
   }
   const std::string crs = crs_of(*dataset, layer);
   if (crs.empty()) log.warning(input + kWithoutCrs);
-  HullWriter writer(path, crs, columns);
+  OutlineWriter writer(path, crs, wkbPolygon, columns);
 
   Surface surface = ground_surface(crs, MapScale::of(crs));
   const auto collect = [&](bool on_earth) {
@@ -174,10 +182,13 @@ size_t write_vector_hulls(const std::string& input, const std::string& path, con
         text(collector.not_finite, " features have coordinates that are not finite and are left out"));
 
   const PointGroups hulls = hulls_on(options.device, collector.groups(), log);
+  Geometries geometry;
   for (size_t group = 0; group < hulls.size(); ++group) {
-    HullWriter::Row& row = collector.rows[group];
+    OutlineWriter::Row& row = collector.rows[group];
     row.measures = measure(hulls[group], surface);
-    writer.write(hulls[group], row);
+    if (field >= 0) convert(row.labels.back(), columns.back().type);
+    geometry.clear(), geometry.add(hulls[group]);
+    writer.write(geometry[0], row);
   }
   return writer.commit(inputs);
 }

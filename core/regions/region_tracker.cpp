@@ -1,4 +1,4 @@
-#include "core/hull/region_tracker.h"
+#include "core/regions/region_tracker.h"
 
 #include <algorithm>
 
@@ -23,11 +23,18 @@ void merge_sides(std::vector<Point>& side, std::vector<Point>& other) {
   for (const Point corner : merged) extend(side, corner);
 }
 
+// The longer stays in place, so that no item is copied often.
+template <class Item>
+void pool(std::vector<Item>& items, std::vector<Item>& others) {
+  if (items.size() < others.size()) items.swap(others);
+  items.insert(items.end(), others.begin(), others.end());
+}
+
 }  // namespace
 
 void Outline::reset(int new_code) {
   code = new_code, pixels = 0, area = 0, row_ = {};
-  border.clear();
+  border.clear(), runs.clear(), vertices.clear();
   left_.clear();
   right_.clear();
 }
@@ -53,8 +60,7 @@ void Outline::absorb(Outline& other) {
   other.close_row();
   merge_sides(left_, other.left_);
   merge_sides(right_, other.right_);
-  if (border.size() < other.border.size()) border.swap(other.border);
-  border.insert(border.end(), other.border.begin(), other.border.end());
+  pool(border, other.border), pool(runs, other.runs), pool(vertices, other.vertices);
   pixels += other.pixels;
   area += other.area;
 }
@@ -66,7 +72,7 @@ void Outline::append_corners(std::vector<Point>& ring) {
     ring.push_back({-corner->y, corner->x});
 }
 
-void RegionTracker::add_row(const std::vector<Run>& runs) {
+void RegionTracker::add_row(std::span<const Run> runs) {
   if (grouping_ != RasterGrouping::kRegion) {
     for (const Run& run : runs)
       classes_[grouping_ == RasterGrouping::kClass ? run.code : 0].add(run, area_(run));
@@ -94,6 +100,7 @@ void RegionTracker::add_row(const std::vector<Run>& runs) {
     }
     regions_[j] = root_of(regions_[j], parent_);
     outlines_[regions_[j]].add(runs[j], area_(runs[j]));
+    if (keep_runs_) outlines_[regions_[j]].runs.push_back(runs[j]);
     if (runs[j].y == strip_.y || runs[j].y == strip_.bottom() - 1)
       outlines_[regions_[j]].border.push_back(runs[j]);
     settled_[regions_[j]] = 1;
@@ -104,7 +111,7 @@ void RegionTracker::add_row(const std::vector<Run>& runs) {
     settled_[region] = 1;
     unused_.push_back(region);
   }
-  above_ = runs;
+  above_.assign(runs.begin(), runs.end());
   std::swap(above_regions_, regions_);
 }
 

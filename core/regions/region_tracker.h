@@ -1,5 +1,5 @@
 // Follows the regions of a strip of a class raster down its rows. It holds one row, and for each region that
-// is still open only the two sides of its hull so far.
+// is still open the two sides of its hull so far and, if a polygon is wanted, its runs.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/geometry.h"
-#include "core/hull/hull.h"
+#include "core/regions/polygons.h"
 #include "core/runs.h"
 
 namespace nephos {
@@ -22,6 +22,10 @@ class Outline {
   double area = 0;
   std::vector<Run> border;  // its runs in the strip's first and last row, where it may go on
 
+  // For its polygon, in any order.
+  std::vector<Run> runs;
+  std::vector<Corner> vertices;
+
   // Starts anew, and keeps its memory.
   void reset(int new_code);
   // Rows must not go back up.
@@ -32,7 +36,7 @@ class Outline {
 
   template <class Visit>
   void members(Visit visit) {
-    visit(code, pixels, area, border, left_, right_, row_);
+    visit(code, pixels, area, border, runs, vertices, left_, right_, row_);
   }
 
  private:
@@ -50,21 +54,23 @@ class RegionTracker {
   using Done = std::function<void(Outline&)>;
 
   // A region is done when a row passes without it; classes are done at the end, by ascending code.
-  RegionTracker(const Rect& strip, RasterGrouping grouping, bool diagonals, Area area, Done done)
+  RegionTracker(const Rect& strip, RasterGrouping grouping, bool diagonals, bool keep_runs, Area area,
+                Done done)
       : strip_(strip),
         grouping_(grouping),
         diagonals_(diagonals),
+        keep_runs_(keep_runs),
         area_(std::move(area)),
         done_(std::move(done)) {}
 
   // Every row in turn, even an empty one.
-  void add_row(const std::vector<Run>& runs);
+  void add_row(std::span<const Run> runs);
   void finish();
 
  private:
   Rect strip_;
   RasterGrouping grouping_;
-  bool diagonals_;
+  bool diagonals_, keep_runs_;
   Area area_;
   Done done_;
   std::map<int, Outline> classes_;

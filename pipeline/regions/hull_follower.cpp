@@ -1,4 +1,4 @@
-#include "pipeline/hulls/hull_follower.h"
+#include "pipeline/regions/hull_follower.h"
 
 #include <omp.h>
 
@@ -6,7 +6,7 @@
 #include <chrono>
 
 #include "geo/scene/open_source.h"
-#include "pipeline/hulls/hulls.h"
+#include "pipeline/regions/region_outlines.h"
 
 namespace nephos {
 namespace {
@@ -21,7 +21,7 @@ HullFollower::HullFollower(const std::string& path, const Layer& layer, const So
   map_.name = map.path;
   map_.georeference = image.georeference.sampled(boxed(Grid::of(image.bounds), map));
   map_.files = image.files;
-  for (const Layer::Category& category : layer.legend) map_.class_names[category.code] = category.name;
+  for (const MapClass& category : layer.legend) map_.class_names[category.code] = category.name;
 
   const auto progress = [this, in_place = map_in_place_.get_future().share()](double fraction) {
     done_ = fraction;
@@ -32,7 +32,7 @@ HullFollower::HullFollower(const std::string& path, const Layer& layer, const So
   writing_ = std::async(std::launch::async, [this, path, progress, threads = omp_get_max_threads()] {
     omp_set_num_threads(threads);  // a new thread does not inherit the number
     try {
-      write_raster_hulls(map_, path, {}, Team(), progress);
+      write_outlines(map_, path, {}, Team(), progress);
     } catch (...) {
       map_.close();
       throw;

@@ -1,4 +1,4 @@
-#include "core/training/html.h"
+#include "core/html.h"
 
 #include <iomanip>
 

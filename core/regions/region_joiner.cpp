@@ -1,4 +1,4 @@
-#include "core/hull/region_joiner.h"
+#include "core/regions/region_joiner.h"
 
 #include <algorithm>
 #include <numeric>

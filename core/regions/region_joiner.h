@@ -1,7 +1,7 @@
 // Joins the pieces of regions that were tracked strip by strip. It holds only those that reach the last row.
 #pragma once
 
-#include "core/hull/region_tracker.h"
+#include "core/regions/region_tracker.h"
 
 namespace nephos {
 

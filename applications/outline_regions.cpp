@@ -1,0 +1,84 @@
+#include "applications/invocation.h"
+#include "applications/shared_parameters.h"
+#include "core/text.h"
+#include "geo/vector/vector_file.h"
+#include "pipeline/regions/region_outlines.h"
+#include "pipeline/regions/sieved_map.h"
+
+namespace nephos {
+namespace {
+
+constexpr double kMaxTolerance = 100;
+
+OutlineOptions options_of(const Invocation& call, const Source& source) {
+  OutlineOptions options{.diagonals = call.diagonals(), .classes = call.class_codes(source)};
+  auto& [tolerance, concave] = options.polygons.emplace();
+  tolerance = call.number("simplify").value_or(0), concave = call.number("concave");
+  require_between("-simplify", tolerance, 0.0, kMaxTolerance);
+  require_between("-concave", concave.value_or(1), 0.001, 1.0);
+  if (concave && tolerance > 0) fail("Give either -simplify or -concave");
+  return options;
+}
+
+size_t outline(Invocation& call, Source& source, const Progress& progress) {
+  const OutlineOptions options = options_of(call, source);
+  const std::string path = call.word("out");
+  const int least = call.integer("minsize", 1, INT32_MAX).value_or(1);
+  require_distinct({path}, source.files);
+  if (least == 1 && !call.given("map")) return write_outlines(source, path, options, Team(), progress);
+
+  VectorFile::require_place(path, "regions", source.georeference.ground_crs());
+  // Without -map it is staged beside the polygons, and never put in place.
+  const Target target(call.given("map") ? call.word("map") : path + ".sieved.tif");
+  if (target.box) fail("-map covers all of -in, and takes no box");
+  require_distinct({path, target.path}, source.files);
+  SievedMap sieved(ClassMap(source), target, least, options.diagonals, part_of(progress, 0, 0.5));
+  require_distinct(sieved.file().destinations(), source.files);
+  const size_t count = write_outlines(sieved.source(), path, options, Team(), part_of(progress, 0.5, 1));
+  if (call.given("map")) sieved.file().commit();
+  return count;
+}
+
+void run(Invocation& call) {
+  call.team.on_leader([&] {
+    const auto source = call.open_classes("in");
+    if (source->georeference.ground_crs().empty()) call.log.warning(source->name + kWithoutCrs);
+    size_t count = 0;
+    call.watch("Outlining", [&](const Progress& progress) { count = outline(call, *source, progress); });
+    call.log.info(text(count, " regions are in ", call.word("out")));
+  });
+}
+
+}  // namespace
+
+Application outline_regions() {
+  using enum Kind;
+  const Parameters own{
+      class_raster_parameter().required(),
+      Parameter{kFileOutput, "out", "Regions", "A GeoPackage, or any other format that OGR writes."}
+          .required()
+          .with_extension(".gpkg"),
+      {kInteger, "minsize", "Minimum mapping unit",
+       "In pixels. A smaller region takes the class with which it shares the longest border. Default: 1."},
+      {kFileOutput, "map", "Map without small regions", "The class raster that the polygons outline."},
+      {kNumber, "simplify", "Simplification",
+       "How many pixels a border may move; 1 removes the staircase. Neighbours get no gap or overlap. "
+       "Default: 0."},
+      {kNumber, "concave", "Concave hulls",
+       "In place of the true polygons. From 0.001, which follows a region closely, to 1, its convex hull."}};
+  return {
+      .name = "OutlineRegions",
+      .brief = "Turns the regions of a class raster into valid polygons, with their holes and measures.",
+      .details =
+          "Each region is one multipolygon, with its class, its name, and areas and lengths in metres. Burnt "
+          "back into a raster, the polygons give the map, unless they are simplified.",
+      .limitations = "A region is held in memory until its last row has been read.",
+      .see_also = "ConvexHulls, ClassAreas",
+      .category = "Vector Data Manipulation",
+      .traits = {},
+      .parameters = joined({own, region_parameters(), validity_parameters(), {memory_parameter()}}),
+      .example = "-in classes.tif -out regions.gpkg -minsize 20",
+      .run = run};
+}
+
+}  // namespace nephos

@@ -1,0 +1,69 @@
+#include "geo/scene/times.h"
+
+#include <chrono>
+#include <regex>
+
+#include <cpl_time.h>
+
+#include "geo/gdal_support.h"
+
+namespace nephos {
+namespace {
+
+using namespace std::chrono;
+
+// Each has the groups year, month (empty for a day of the year), day, hour, minute, second and zone.
+const std::array<std::regex, 2>& patterns() {
+  const auto make = [](const std::string& date) {
+    return std::regex(date + R"((?:(?:[T_. -]?([01]\d|2[0-3])[:h-]?([0-5]\d)(?:[:m-]?([0-5]\d)(?:\.?\d+)?)?)"
+                             R"(([+-]\d\d:\d\d)?|T([01]\d|2[0-3]))(?!\d)|(?!\d)))");
+  };
+  static const std::array all{make(R"((?:^|\D)((?:19|20)\d\d)[-_:./]?(0[1-9]|1[0-2])[-_:./]?([0-3]\d))"),
+                              make(R"((?:[._]A|_s|^L[A-Z]\d{7})((?:19|20)\d\d)()([0-3]\d\d))")};
+  return all;
+}
+
+std::string time_of(const std::smatch& match) {
+  const auto number = [&](int group) { return std::atoi(match.str(group).c_str()); };
+  const year_month_day date = match.length(2) > 0
+                                  ? year(number(1)) / number(2) / number(3)
+                                  : year_month_day(sys_days(year(number(1)) / 1 / 0) + days(number(3)));
+  if (!date.ok() || date.year() != year(number(1))) return "";
+  sys_seconds time = sys_days(date) + hours(number(4) + number(8)) + minutes(number(5)) + seconds(number(6));
+  if (const std::string zone = match.str(7); !zone.empty())
+    time -= hours(number(7)) + minutes(std::stoi(zone[0] + zone.substr(4)));
+  tm parts{};
+  CPLUnixTimeToYMDHMS(time.time_since_epoch().count(), &parts);
+  std::string words(32, '\0');
+  words.resize(std::strftime(words.data(), words.size(),
+                             match[4].matched || match[8].matched ? "%FT%TZ" : "%F", &parts));
+  return words;
+}
+
+}  // namespace
+
+std::string time_in(const std::string& words) {
+  // The day of the year comes first, since 2019110 and an hour could pass for a month and a day.
+  for (const std::regex& pattern : {std::cref(patterns()[1]), std::cref(patterns()[0])}) {
+    for (std::sregex_iterator match(words.begin(), words.end(), pattern), end; match != end; ++match) {
+      if (std::string time = time_of(*match); !time.empty()) return time;
+    }
+  }
+  return "";
+}
+
+std::string time_of(GDALDataset& dataset, const std::string& stem) {
+  const auto item = [&](const char* key) { return metadata(dataset, key).substr(0, 100); };
+  for (const std::string& words :
+       {item(kTime), item("NC_GLOBAL#time_coverage_start"), item("time_coverage_start"),
+        item("PRODUCT_START_TIME"), item("RANGEBEGINNINGDATE") + " " + item("RANGEBEGINNINGTIME"),
+        item("ACQUISITIONDATETIME"), stem, item("TIFFTAG_DATETIME")}) {
+    // Compiling the patterns takes longer than many a command.
+    if (std::ranges::count_if(words, [](char letter) { return letter >= '0' && letter <= '9'; }) < 7)
+      continue;
+    if (std::string time = time_in(words); !time.empty()) return time;
+  }
+  return "";
+}
+
+}  // namespace nephos

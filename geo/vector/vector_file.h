@@ -1,0 +1,66 @@
+// Layers or a table on their way to the disk, in the format of the file's extension.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "geo/output/staged_file.h"
+#include "geo/vector/geopackage_rows.h"
+
+namespace nephos {
+
+inline FieldValue finite_or_null(double value) {
+  return std::isfinite(value) ? FieldValue(value) : FieldValue();
+}
+
+class VectorFile {
+ public:
+  struct Column {
+    std::string name;
+    OGRFieldType type;
+  };
+
+  // Refuses a file that a layer of this name and CRS cannot go to.
+  static void require_place(const std::string& path, const std::string& layer, const std::string& crs);
+
+  // Starts the layer of index 0.
+  VectorFile(const std::string& path, const std::string& crs, const std::string& layer,
+             OGRwkbGeometryType type, const std::vector<Column>& columns);
+  ~VectorFile();
+
+  // Returns its index. In a format of one layer it goes to sibling(suffix).
+  size_t add_layer(const std::string& name, const char* suffix, OGRwkbGeometryType type,
+                   const std::vector<Column>& columns);
+  void write(const Wkb& geometry, std::span<const FieldValue> values, size_t layer = 0);
+  // Finishes the file and checks that it is whole. It is then ready to be committed.
+  const StagedFile& close();
+
+  size_t rows() const { return rows_; }
+  GDALDriver& driver() const { return *driver_; }
+  bool holds_layers() const;
+  std::filesystem::path sibling(const char* suffix) const;
+
+ private:
+  struct Table {
+    OGRLayer* layer;
+    OGRFeatureUniquePtr feature;  // reused for every row
+    std::optional<GeoPackageRows> direct;
+  };
+
+  void close_datasets();
+
+  std::string path_;
+  GDALDriver* driver_;
+  StagedFile staged_;
+  OGRSpatialReference crs_;
+  std::vector<std::string> files_;
+  std::vector<GDALDatasetUniquePtr> datasets_;  // one for each file
+  std::optional<Database> geopackage_;          // in a transaction, except while GDAL writes
+  std::deque<Table> tables_;
+  size_t rows_ = 0;
+};
+
+}  // namespace nephos

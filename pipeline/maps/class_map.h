@@ -1,0 +1,50 @@
+// Any class raster, read as runs of pixels.
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "core/parallel.h"
+#include "core/runs.h"
+#include "core/training/legend.h"
+#include "geo/log.h"
+#include "geo/scene/source.h"
+
+namespace nephos {
+
+// Threads may share one.
+class ClassMap {
+ public:
+  explicit ClassMap(Source& source);
+
+  // They depend on the map's size alone, and so do the order of results and their sums.
+  std::vector<Rect> strips(int least_rows = 1) const;
+  // Of the part that lies in the map. No-data has no runs, nor has a class that is not in `only`, if that is
+  // given.
+  RunRows read(const Rect& part, const std::set<int>& only = {}) const;
+
+  // Passes work(strip, rows) of each strip to collect(), as parallel_in_order() does.
+  template <class Work, class Collect>
+  void scan(const Progress& progress, Work work, Collect collect) const {
+    const std::vector<Rect> all = strips();
+    parallel_in_order(
+        all.size(), [&](size_t i) { return work(all[i], read(all[i])); },
+        [&](size_t i, auto& result) { collect(result), progress(double(i + 1) / double(all.size())); });
+  }
+  template <class Use>
+  void scan(const Progress& progress, Use use) const {
+    scan(
+        progress, [](const Rect& /*strip*/, RunRows rows) { return rows; }, use);
+  }
+
+  // With the names and colours of `legend`, or else the map's own. A class without a name has its code for
+  // one.
+  std::vector<MapClass> classes(const std::set<int>& codes, const Legend& legend = {}) const;
+
+  Source& source;
+
+ private:
+  mutable std::mutex reading_;
+};
+
+}  // namespace nephos
