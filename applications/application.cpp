@@ -8,13 +8,13 @@
 
 namespace nephos {
 
-Application classify_pnn(), convex_hulls_application(), import_modis(), outline_regions(), stack_bands(),
-    texture_features(), train_pnn();
+Application assess_map_application(), class_areas(), classify_pnn(), convex_hulls_application(),
+    import_modis(), outline_regions(), sample_map(), stack_bands(), texture_features(), train_pnn();
 
 std::span<const Application> applications() {
   static const std::vector<Application> all{
-      classify_pnn(), convex_hulls_application(), import_modis(), outline_regions(),
-      stack_bands(),  texture_features(),         train_pnn()};
+      assess_map_application(), class_areas(), classify_pnn(), convex_hulls_application(), import_modis(),
+      outline_regions(),        sample_map(),  stack_bands(),  texture_features(),         train_pnn()};
   return all;
 }
 

@@ -1,6 +1,6 @@
 #include "applications/invocation.h"
 #include "applications/shared_parameters.h"
-#include "core/text.h"
+#include "geo/gdal_support.h"
 #include "geo/vector/vector_file.h"
 #include "pipeline/regions/region_outlines.h"
 #include "pipeline/regions/sieved_map.h"
@@ -21,6 +21,7 @@ OutlineOptions options_of(const Invocation& call, const Source& source) {
 }
 
 size_t outline(Invocation& call, Source& source, const Progress& progress) {
+  const auto cache = CacheLimit::for_streaming(1);
   const OutlineOptions options = options_of(call, source);
   const std::string path = call.word("out");
   const int least = call.integer("minsize", 1, INT32_MAX).value_or(1);

@@ -87,7 +87,7 @@ Application train_pnn() {
           "ClassifyPNN needs.",
       .limitations = text("Class codes run from 0 to ", kMaxClassCode, ". At most ", kMaxClasses,
                           " classes, ", kMaxModelFeatures, " features and ", kMaxPatterns, " patterns."),
-      .see_also = "ClassifyPNN, TextureFeatures",
+      .see_also = "ClassifyPNN, AssessMap, TextureFeatures",
       .category = "Learning",
       .traits = {},
       .parameters =

@@ -49,6 +49,14 @@ std::string exact_text(T value) {
   return digits;
 }
 
+// The first few, for a message.
+inline std::string listed(const std::vector<std::string>& names) {
+  constexpr size_t kShown = 10;
+  std::string list;
+  for (size_t i = 0; i < names.size() && i < kShown; ++i) list += text(i > 0 ? ", '" : "'", names[i], "'");
+  return names.size() > kShown ? text(list, " and ", names.size() - kShown, " more") : list;
+}
+
 // ASCII only.
 inline std::string lower_case(std::string_view word) {
   std::string lower(word);

@@ -50,9 +50,10 @@ class GdalErrors {
 class CacheLimit {
  public:
   // A quarter of the memory allowed; the rest is for buffers.
-  explicit CacheLimit(size_t memory) {
-    ceiling_ = memory;
-    GDALSetCacheMax64(std::min(previous_, GIntBig(std::max(memory / 4, size_t{24} << 20))));
+  explicit CacheLimit(size_t memory) : CacheLimit(memory, std::max(memory / 4, size_t{24} << 20)) {}
+  // Less, for rasters that are each read once from top to bottom, so many at a time.
+  static CacheLimit for_streaming(int rasters) {
+    return {ceiling_, size_t(std::max(rasters, 2)) * (8 << 20)};
   }
   CacheLimit(const CacheLimit&) = delete;
   CacheLimit& operator=(const CacheLimit&) = delete;
@@ -66,6 +67,11 @@ class CacheLimit {
   }
 
  private:
+  CacheLimit(size_t memory, size_t cache) {
+    ceiling_ = memory;
+    GDALSetCacheMax64(std::min(previous_, GIntBig(cache)));
+  }
+
   static inline std::atomic<size_t> ceiling_ = 0;
   GIntBig previous_ = GDALGetCacheMax64();
 };

@@ -11,6 +11,7 @@ namespace {
 
 std::string plain(std::string_view words) {
   std::string letters = lower_case(words);
+  if (parse_number<int>(words)) return letters;  // −1 is not 1
   std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
   return letters;
 }

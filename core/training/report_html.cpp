@@ -11,21 +11,6 @@ namespace {
 
 using namespace html;
 
-constexpr std::string_view kHead = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><title>Nephos training report</title><style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff; max-width: 64em; margin: 2em auto; padding: 0 1em }
-h2 { margin-top: 1.6em; font-size: 1.2em } p { max-width: 46em } .lead { font-size: 1.25em }
-table { border-collapse: collapse } th, td { padding: .25em .7em; text-align: right; border-bottom: 1px solid #ddd }
-.name { white-space: nowrap } .text { text-align: left } .wide { overflow-x: auto } .matrix td, .matrix th { padding: .2em .4em; white-space: nowrap }
-.key { display: inline-block; width: .9em; height: .9em; margin-right: .4em; border: 1px solid #888; vertical-align: -.1em }
-img { width: 96px; height: 96px; margin-right: 4px; image-rendering: pixelated; vertical-align: middle }
-.map { display: grid; max-width: 900px } .map img { grid-area: 1 / 1; width: 100%; height: auto } .map img + img { opacity: .55 } .map:hover img + img { opacity: 0 }
-.legend .name { margin-right: 1.2em } .bar { display: inline-block; height: .8em; background: #2878c8 }
-.warnings { max-width: 44em; padding: .6em 1em .6em 2em; background: #fff4e0; border-left: 4px solid #e6a01e }
-svg { margin-right: 2em } svg text { font-size: 12px; fill: #444 }
-</style></head><body><h1>Training report</h1>
-)";
-
 std::string summary(const Report& report) {
   const Training& training = report.training;
   const bool separate = training.held == Training::Held::kSeparateImages;
@@ -49,18 +34,14 @@ std::string summary(const Report& report) {
                  : committee                              ? "area or those of its class close by"
                                                           : "area or those whose windows overlap its own",
                  !committee && report.tuned ? ", and with bandwidths that were chosen without it." : ".");
-  return text(R"(<p class="lead">)", report.headline(), ".</p><p>These come from ",
-              training.assessment.tested(), " samples, ", fewest == most ? "" : text("from ", fewest, " to "),
-              most, " of each class tested. ", method,
-              committee ? " The map is also smoothed, which these samples were not." : "",
-              " Pixels near the borders between classes may do worse",
-              training.held == Training::Held::kAreas ? ", and so may other scenes" : "", ".</p>\n");
-}
-
-std::string warnings(const Report& report) {
-  std::string items;
-  for (const std::string& warning : report.warnings) items += text("<li>", escaped(warning));
-  return items.empty() ? "" : text(R"(<ul class="warnings">)", items, "</ul>\n");
+  return text(
+      R"(<p class="lead">)", report.headline(), ".</p><p>These come from ", training.assessment.tested(),
+      " samples, ", fewest == most ? "" : text("from ", fewest, " to "), most, " of each class tested. ",
+      method, committee ? " The map is also smoothed, which these samples were not." : "",
+      "</p><p><b>These figures are not the accuracy of the map.</b> They describe the labelled areas, "
+      "which are usually clear cases, and give a rare class as much weight as a common one. The map can "
+      "be far worse, above all at borders, in rare classes and in other scenes. To measure it, draw "
+      "points with <code>SampleMap</code>, label them, and run <code>AssessMap</code>.</p>\n");
 }
 
 std::string inputs(const Report& report) {
@@ -115,13 +96,11 @@ std::string confusion(const Report& report) {
 
 std::string map(const Report& report) {
   const MapPicture& shown = report.map;
-  std::string html =
-      text("<h2>Map</h2><p>Over ", escaped(report.images[shown.image]), ", columns ", shown.window.x, " to ",
-           shown.window.right() - 1, " and rows ", shown.window.y, " to ", shown.window.bottom() - 1,
-           R"(. Point at it to see the image alone.</p><div class="map">)", picture(shown.image_png),
-           picture(shown.classes_png), R"(</div><p class="legend">)");
-  for (const MapClass& each : report.training.model.classes) html += label(each) + " ";
-  return html + "</p>\n";
+  return text("<h2>Map</h2><p>Over ", escaped(report.images[shown.image]), ", columns ", shown.window.x,
+              " to ", shown.window.right() - 1, " and rows ", shown.window.y, " to ",
+              shown.window.bottom() - 1, R"(. Point at it to see the image alone.</p><div class="map">)",
+              picture(shown.image_png), picture(shown.classes_png), "</div>",
+              legend(report.training.model.classes));
 }
 
 std::string suspects(const Report& report) {
@@ -201,8 +180,11 @@ std::string bandwidth_plot(const std::vector<BandwidthPoint>& curve) {
   return "<h2>Bandwidth</h2><p>The recall if all bandwidths were scaled. The model's were tuned on these "
          "samples, so it "
          "may be kinder than the figure above.</p>" +
-         plot(recalls, {{place(1), 0}, {place(1), 1}}, factors, "Bandwidths, relative to the model's",
-              "Mean recall") +
+         plot({{{recalls}},
+               {{place(1), 0}, {place(1), 1}},
+               factors,
+               "Bandwidths, relative to the model's",
+               "Mean recall"}) +
          "\n";
 }
 
@@ -214,7 +196,11 @@ std::string confidence_plot(const Assessment& assessment) {
   }
   if (points.empty()) return "";
   return "<h2>Confidence</h2><p>It is honest where the points follow the diagonal.</p>" +
-         plot(points, {{0, 0}, {1, 1}}, {{0, "0"}, {0.5, "0.5"}, {1, "1"}}, "Confidence", "Share correct") +
+         plot({{{points}},
+               {{0, 0}, {1, 1}},
+               {{0, "0"}, {0.5, "0.5"}, {1, "1"}},
+               "Confidence",
+               "Share correct"}) +
          "\n";
 }
 
@@ -232,11 +218,12 @@ std::string patches(const Report& report) {
 std::string to_html(const Report& report) {
   const Training& training = report.training;
   const Committee* committee = training.model.committee();
-  return text(kHead, summary(report), warnings(report), map(report), classes(report), suspects(report),
-              training.assessment.tested() > 0 ? confusion(report) : "",
-              committee ? scales(report, *committee) + bands(report) : features(report),
-              bandwidth_plot(training.curve), confidence_plot(training.assessment), patches(report),
-              inputs(report), "</body></html>\n");
+  return page("Nephos training report",
+              text(summary(report), warnings(report.warnings), map(report), classes(report), suspects(report),
+                   training.assessment.tested() > 0 ? confusion(report) : "",
+                   committee ? scales(report, *committee) + bands(report) : features(report),
+                   bandwidth_plot(training.curve), confidence_plot(training.assessment), patches(report),
+                   inputs(report)));
 }
 
 }  // namespace nephos

@@ -1,5 +1,6 @@
 #include "geo/output/staged_file.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -75,9 +76,11 @@ void StagedFile::commit() const {
   replace_files(folder_, destination_.parent_path(), names);
 }
 
-void StagedFile::commit(const std::vector<std::string>& inputs) const {
-  require_distinct(destinations(), inputs);
-  commit();
+void commit_together(const std::vector<const StagedFile*>& files, const std::vector<std::string>& inputs) {
+  std::vector<std::string> outputs;
+  for (const StagedFile* file : files) std::ranges::copy(file->destinations(), std::back_inserter(outputs));
+  require_distinct(outputs, inputs);
+  for (const StagedFile* file : files) file->commit();
 }
 
 void require_distinct(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {

@@ -30,9 +30,6 @@ class StagedFile {
   // Replaces the destination and the sidecars of whatever was there.
   void commit() const;
 
-  // The same, unless one of those files is an input.
-  void commit(const std::vector<std::string>& inputs) const;
-
   // Removes what is staged in this process. A program may call this in a signal handler.
   static void abandon_all();
 
@@ -41,6 +38,9 @@ class StagedFile {
   std::string folder_, path_, scratch_path_;
   std::optional<posix::CleanupProcess> cleanup_;
 };
+
+// Commits them all, unless one of their files is an input or comes twice.
+void commit_together(const std::vector<const StagedFile*>& files, const std::vector<std::string>& inputs);
 
 // Refuses an output that is also an input, or that is named twice.
 void require_distinct(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);

@@ -26,6 +26,8 @@ struct Georeference {
   std::string crs;  // WKT, or empty
   std::map<std::string, std::string> rpc;
 
+  bool operator==(const Georeference&) const = default;
+
   static Georeference of(GDALDataset& dataset);
   void apply_to(GDALDataset& dataset) const;
 

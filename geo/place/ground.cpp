@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "geo/place/placement.h"
 
 namespace nephos {
 
-Ground::Ground(const Source& image) {
+Ground::Ground(const Source& image) : cols_(image.bounds.cols), spacing_(cols_) {
   const Placement placement(image);
   crs_ = placement.crs();
   transform_ = image.georeference.transform.value_or(transform_);
@@ -28,11 +27,8 @@ Ground::Ground(const Source& image) {
   map_scale_ = MapScale::of(crs_, {box.MinX, box.MinY}, {box.MaxX, box.MaxY});
   surface_ = ground_surface(crs_, map_scale_);
   if (map_scale_ && !lattice_)
-    spacing_ = int(std::clamp(map_scale_->cell_size() / std::hypot(transform_[1], transform_[4]), 1.0, 1e9));
-}
-
-Point Ground::at(Point pixel) const {
-  return lattice_ ? lattice_->to_ground(pixel) : applied(transform_, pixel);
+    spacing_ = int(
+        std::clamp(map_scale_->cell_size() / std::hypot(transform_[1], transform_[4]), 1.0, double(cols_)));
 }
 
 void Ground::place(std::vector<Point>& ring) const {
@@ -46,11 +42,24 @@ void Ground::place(std::vector<Point>& ring) const {
   for (Point& point : ring) point = at(point);
 }
 
-double Ground::area(const Run& run) const {
+Ground::Areas::Areas(const Ground& ground)
+    : ground_(ground), stretches_(divide_up(ground.cols_, ground.spacing_)) {}
+
+double Ground::Areas::operator()(const Run& run) {
+  const int spacing = ground_.spacing_;
   double sum = 0;
-  for (int x = run.x, end = 0; x < run.end; x = end) {
-    end = x + lesser(spacing_, run.end - x);
-    sum += area(run.y, x, end);
+  for (int index = run.x / spacing, x = run.x, end = 0; x < run.end; x = end, ++index) {
+    const int start = index * spacing, stop = lesser(start + spacing, ground_.cols_);
+    Stretch& stretch = stretches_[index];
+    if (stretch.y != run.y) {
+      const double first = ground_.area(run.y, start, start + 1), last = ground_.area(run.y, stop - 1, stop);
+      // A change of 1% is linear to about 1e-5.
+      stretch = {run.y, std::abs(last - first) < 0.01 * first, first,
+                 (last - first) / greater(stop - 1 - start, 1)};
+    }
+    end = lesser(stop, run.end);
+    sum += stretch.even ? (end - x) * (stretch.first + stretch.slope * ((x + end - 1) / 2.0 - start))
+                        : ground_.area(run.y, x, end);
   }
   return sum;
 }

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "core/runs.h"
-#include "geo/place/lattice.h"
 #include "geo/place/map_scale.h"
-#include "geo/scene/source.h"
+#include "geo/place/placement.h"
 
 namespace nephos {
 
@@ -19,21 +18,27 @@ class Ground {
   const Surface& surface() const { return surface_; }
   // In place. Where the mapping bends, points are added along the ring's edges.
   void place(std::vector<Point>& ring) const;
-  Point at(Point pixel) const;
+  Point at(Point pixel) const { return lattice_ ? lattice_->to_ground(pixel) : applied(transform_, pixel); }
   // Where the mapping bends, a row or column of corners stays straight between multiples of this. Otherwise
   // 0.
   int bend_spacing() const { return lattice_ ? spacing_ : 0; }
-  // In square metres.
-  double area(const Run& run) const;
 
-  // The same for many runs of one row after another, on one thread.
+  // The areas of runs in square metres, for one thread. It is fastest row by row.
   class Areas {
    public:
-    explicit Areas(const Ground& ground) : ground_(ground) {}
-    double operator()(const Run& run) { return ground_.area(run); }
+    explicit Areas(const Ground& ground);
+    double operator()(const Run& run);
 
    private:
+    // Part of a row, along which the pixels' area changes linearly if it is even.
+    struct Stretch {
+      int y = -1;
+      bool even = false;
+      double first = 0, slope = 0;
+    };
+
     const Ground& ground_;
+    std::vector<Stretch> stretches_;
   };
 
  private:
@@ -45,7 +50,8 @@ class Ground {
   std::array<double, 6> transform_{0, 1, 0, 0, 0, 1};
   // For control points and RPCs: their placement at some corners, which is far cheaper to evaluate.
   std::optional<Lattice> lattice_;
-  int spacing_ = INT32_MAX;  // the pixels of a row over which their size may count as even
+  int cols_;
+  int spacing_;  // the pixels of a row over which their size changes little
 };
 
 }  // namespace nephos

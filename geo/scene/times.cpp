@@ -1,6 +1,7 @@
 #include "geo/scene/times.h"
 
 #include <chrono>
+#include <iomanip>
 #include <regex>
 
 #include <cpl_time.h>
@@ -15,8 +16,9 @@ using namespace std::chrono;
 // Each has the groups year, month (empty for a day of the year), day, hour, minute, second and zone.
 const std::array<std::regex, 2>& patterns() {
   const auto make = [](const std::string& date) {
-    return std::regex(date + R"((?:(?:[T_. -]?([01]\d|2[0-3])[:h-]?([0-5]\d)(?:[:m-]?([0-5]\d)(?:\.?\d+)?)?)"
-                             R"(([+-]\d\d:\d\d)?|T([01]\d|2[0-3]))(?!\d)|(?!\d)))");
+    return std::regex(date +
+                      R"((?:(?:[T_. -]?([01]\d|2[0-3])[:h-]?([0-5]\d)(?:[:m-]?([0-5]\d)(?:\.\d+|\d)?)?)"
+                      R"(([+-]\d\d:\d\d)?|T([01]\d|2[0-3]))(?!\d)|(?!\d)))");
   };
   static const std::array all{make(R"((?:^|\D)((?:19|20)\d\d)[-_:./]?(0[1-9]|1[0-2])[-_:./]?([0-3]\d))"),
                               make(R"((?:[._]A|_s|^L[A-Z]\d{7})((?:19|20)\d\d)()([0-3]\d\d))")};
@@ -50,6 +52,12 @@ std::string time_in(const std::string& words) {
     }
   }
   return "";
+}
+
+double seconds_of(const std::string& time) {
+  tm parts{};
+  std::istringstream(time + "T00:00:00") >> std::get_time(&parts, "%Y-%m-%dT%H:%M:%S");
+  return double(CPLYMDHMSToUnixTime(&parts));
 }
 
 std::string time_of(GDALDataset& dataset, const std::string& stem) {

@@ -15,6 +15,9 @@ constexpr const char* kTime = "NEPHOS_TIME";
 // none.
 std::string time_in(const std::string& words);
 
+// Since 1970, of a time as these give it.
+double seconds_of(const std::string& time);
+
 // From the metadata of its acquisition, or else its file's name, or else TIFF's own tag.
 std::string time_of(GDALDataset& dataset, const std::string& stem);
 

@@ -52,7 +52,7 @@ void OutlineWriter::write(const Wkb& outline, const Row& row) {
 }
 
 size_t OutlineWriter::commit(const std::vector<std::string>& inputs) {
-  file_.close().commit(inputs);
+  commit_together({&file_.close()}, inputs);
   // Those of an earlier run would pass for part of this output.
   for (size_t thin = 0; of_hulls_ && !file_.holds_layers() && thin < kSuffixes.size(); ++thin) {
     const GdalErrors quiet;

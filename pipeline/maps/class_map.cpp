@@ -62,10 +62,13 @@ RunRows ClassMap::read(const Rect& part, const std::set<int>& only) const {
   return rows;
 }
 
+std::string ClassMap::name_of(int code) const {
+  return source.class_names.contains(code) ? source.class_names.at(code) : text(code);
+}
+
 std::vector<MapClass> ClassMap::classes(const std::set<int>& codes, const Legend& legend) const {
   std::vector<MapClass> all;
-  for (const int code : codes)
-    all.push_back({code, source.class_names.contains(code) ? source.class_names.at(code) : text(code)});
+  for (const int code : codes) all.push_back({code, name_of(code)});
   Legend respelt = legend;
   respell_keys(respelt, all);
   apply_legend(respelt, all);

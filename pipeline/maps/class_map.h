@@ -37,8 +37,9 @@ class ClassMap {
         progress, [](const Rect& /*strip*/, RunRows rows) { return rows; }, use);
   }
 
-  // With the names and colours of `legend`, or else the map's own. A class without a name has its code for
-  // one.
+  // Its code, if it has no name.
+  std::string name_of(int code) const;
+  // With the names and colours of `legend`, or else the map's own.
   std::vector<MapClass> classes(const std::set<int>& codes, const Legend& legend = {}) const;
 
   Source& source;

@@ -39,12 +39,15 @@ Tally tally(const ClassMap& map, const Ground& ground, const ZoneRuns& zones, co
   Tally all;
   map.scan(progress, count, [&](const StripTally& found) {
     for (const auto& [code, extent] : found.whole) all.whole[code].add(extent);
-    if (all.whole.size() > kMaxClasses)
-      fail(map.source.name, " has more than ", kMaxClasses,
-           " values, which is the limit: is it a map of classes?");
+    require_few_classes(all.whole.size(), map.source.name);
     for (const auto& [key, extent] : found.zones) all.zones[int(key >> 32)][int(key)].add(extent);
   });
   return all;
+}
+
+void require_few_classes(size_t count, const std::string& raster) {
+  if (count > kMaxClasses)
+    fail(raster, " has more than ", kMaxClasses, " values, which is the limit: is it a map of classes?");
 }
 
 Extent total_of(const Census& census) {

@@ -32,6 +32,7 @@ struct Tally {
 Tally tally(const ClassMap& map, const Ground& ground, const ZoneRuns& zones, const Progress& progress,
             const std::function<void(const RunRows&)>& observe = {});
 
+void require_few_classes(size_t count, const std::string& raster);
 Extent total_of(const Census& census);
 
 }  // namespace nephos

@@ -99,13 +99,9 @@ void write_rasters(const Operation& operation, Source& source,
         [&](double fraction) { progress((double(i) + fraction) / double(groups.size())); }, observe);
   }
   // Only now are the sidecars known: scene.bil has the same header as scene.dat.
-  std::vector<std::string> files;
-  for (Sink& sink : sinks) {
-    sink.close();
-    std::ranges::copy(sink.file().destinations(), std::back_inserter(files));
-  }
-  require_distinct(files, source.files);
-  for (const Sink& sink : sinks) sink.file().commit();
+  std::vector<const StagedFile*> files;
+  for (Sink& sink : sinks) sink.close(), files.push_back(&sink.file());
+  commit_together(files, source.files);
 }
 
 }  // namespace nephos

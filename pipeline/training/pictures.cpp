@@ -1,51 +1,10 @@
 #include "pipeline/training/pictures.h"
 
 #include "core/cpu_backend.h"
-#include "geo/gdal_support.h"
+#include "geo/output/picture.h"
 
 namespace nephos {
 namespace {
-
-// Every step-th pixel of a window, with the bytes of each pixel together.
-struct Picture {
-  Picture(const Rect& window, int largest_side, int channels)
-      : step(divide_up(greater(window.cols, window.rows), largest_side)),
-        grid{window.x, window.y, divide_up(window.cols, step), divide_up(window.rows, step), step},
-        channels(channels),
-        bytes(grid.size() * channels) {}
-
-  // Calls paint(x, y, bytes) for those that lie in `part`.
-  template <class Paint>
-  void for_each_pixel(const Rect& part, Paint paint) {
-    for (size_t at = 0; at < grid.size(); ++at) {
-      const int x = grid.x + int(at % grid.cols) * step, y = grid.y + int(at / grid.cols) * step;
-      if (part.contains(x, y)) paint(x, y, &bytes[at * channels]);
-    }
-  }
-
-  std::string base64_png() {
-    const GdalErrors errors;
-    GDALDriverManager& drivers = *GetGDALDriverManager();
-    const GDALDatasetUniquePtr picture(
-        drivers.GetDriverByName("MEM")->Create("", grid.cols, grid.rows, channels, GDT_Byte, nullptr));
-    const CPLErr status = picture->RasterIO(GF_Write, 0, 0, grid.cols, grid.rows, bytes.data(), grid.cols,
-                                            grid.rows, GDT_Byte, channels, nullptr, channels, 0, 1, nullptr);
-    const std::string path = text("/vsimem/nephos-", picture.get(), ".png");
-    GDALClose(drivers.GetDriverByName("PNG")->CreateCopy(path.c_str(), picture.get(), false, nullptr, nullptr,
-                                                         nullptr));
-    vsi_l_offset size = 0;
-    const std::unique_ptr<GByte, decltype(&VSIFree)> file(VSIGetMemFileBuffer(path.c_str(), &size, true),
-                                                          VSIFree);
-    errors.require(status == CE_None && file, "Cannot draw the report's pictures");
-    const std::unique_ptr<char, decltype(&VSIFree)> encoded(CPLBase64Encode(int(size), file.get()), VSIFree);
-    return encoded.get();
-  }
-
-  int step;
-  Grid grid;
-  int channels;
-  std::vector<uint8_t> bytes;
-};
 
 class Painter {
  public:

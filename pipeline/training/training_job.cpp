@@ -142,16 +142,17 @@ std::vector<std::string> summary(const Report& report) {
   for (const Feature& feature : model.recipe.features) features += " " + feature.name();
   for (size_t m = 0; model.committee() && m < model.committee()->members.size(); ++m)
     features += text(m == 0 ? " " : ", ", name_of(model.committee()->members[m].scale));
-  return {model.committee()
-              ? text(model.classes.size(), " classes")
-              : text(model.classes.size(), " classes, ", model.pnn().pattern_count(), " patterns, ",
-                     model.recipe.levels, " levels, sigma ", std::setprecision(3), model.pnn().sigma),
-          (model.committee() ? "Networks at the scales of" : "Features:") + features,
-          assessment.tested() == 0
-              ? (report.validation_images.empty()
-                     ? "The accuracy is unknown: label each class in two places, more than a window apart"
-                     : "The accuracy is unknown: validate on other ground than the training labels")
-              : report.headline()};
+  return {
+      model.committee()
+          ? text(model.classes.size(), " classes")
+          : text(model.classes.size(), " classes, ", model.pnn().pattern_count(), " patterns, ",
+                 model.recipe.levels, " levels, sigma ", std::setprecision(3), model.pnn().sigma),
+      (model.committee() ? "Networks at the scales of" : "Features:") + features,
+      assessment.tested() == 0
+          ? (report.validation_images.empty()
+                 ? "The accuracy is unknown: label each class in two places, more than a window apart"
+                 : "The accuracy is unknown: validate on other ground than the training labels")
+          : report.headline() + ". That is not the map's accuracy, which SampleMap and AssessMap measure"};
 }
 
 void assess_separately(const TrainingJob& job, const TrainingData& data, Training& training, const Log& log) {

@@ -15,6 +15,7 @@ from typing import Any
 from .roles import Role
 
 GRANULE_FILES = "Granules (*.hdf *.nc);;All files (*)"
+HTML_FILES = "HTML files (*.html)"
 MODEL_FILES = "Nephos models (*.json)"
 TABLE_FILES = "Tables (*.csv *.xlsx *.ods);;All files (*)"
 VIRTUAL_FILES = "Virtual rasters (*.vrt)"
@@ -44,6 +45,7 @@ class Dialog:
     title: str
     help: str
     parameters: list[Parameter]
+    section: str = ""
 
     def __getitem__(self, key: str) -> Parameter:
         return {each.key: each for each in self.parameters}[key]
@@ -101,7 +103,9 @@ COMPANIONS = {
 FROM_SETTINGS = {"optional": True, "default": None, "help": "By default, that of the Nephos settings."}
 EVERYWHERE: dict[str, dict[str, Any]] = {
     "bands": {"kind": "bands", "parent": "in"},
+    "classes": {"kind": "names", "help": "Codes or names, separated by commas. Default: all."},
     "device": FROM_SETTINGS,
+    "figures": {"files": "JSON files (*.json)"},
     "features": {"kind": "features"},
     "hulls": {"kind": "polygons output"},
     "layer": {"hidden": True},
@@ -110,11 +114,69 @@ EVERYWHERE: dict[str, dict[str, Any]] = {
     "ram": FROM_SETTINGS,
     "range.max": {"label": "Value of the highest grey level"},
     "range.min": {"label": "Value of the lowest grey level"},
+    "report": {"files": HTML_FILES},
     "seed": {"limits": (-(2**31), 2**31 - 1)},
     "sigma": {"limits": (0, 1e6)},
 }
+FINISHED = "From a finished map"
 # `main` is what stands outside Advanced, in its order.
 LAYOUTS: dict[str, dict[str, Any]] = {
+    "SampleMap": {
+        "section": FINISHED,
+        "title": "Draw a sample",
+        "help": "The first step to a map's accuracy: random points in each of its classes.\n"
+        "A panel then hides the map and takes you from point to point, and you give each its true class with "
+        "one key. It is also under Raster ▸ Nephos ▸ Label the sample.",
+        "main": "in size error out",
+        "changes": {
+            "in": {"role": Role.MAP},
+            "error": {"label": "Or the standard error wanted", "limits": (0, 0.5)},
+            "out": {"kind": "points output", "help": "Your labels go into it, so save it to a file."},
+        },
+    },
+    "AssessMap": {
+        "section": FINISHED,
+        "title": "Assess a map",
+        "help": "Compares a map with its true classes, best at the points of “Draw a sample”.\n"
+        "The report, in the Results Viewer, has its accuracy and each class's corrected area, with 95% "
+        "intervals.",
+        "main": "in labels field report",
+        "changes": {
+            "in": {"role": Role.MAP},
+            "labels": {"kind": "vector", "role": Role.SAMPLE, "help": "Points or polygons, in any CRS."},
+            "labels.each": {"label": "Or a reference raster", "help": "In place of the layer above."},
+            "field": {"kind": "field", "parent": "labels", "optional": False},
+            "table": {"files": "CSV files (*.csv)"},
+            "legend": {"help": "A table with the columns class, name and colour. Default: the map's style."},
+        },
+    },
+    "ClassAreas": {
+        "section": FINISHED,
+        "title": "Class areas",
+        "main": "il vec field cell out plot",
+        "changes": {
+            "il": {"kind": "rasters"},
+            "vec": {"kind": "vector"},
+            "field": {"kind": "field", "parent": "vec"},
+            "cell": {"label": "Or a cell size", "limits": (0, 1e9)},
+            "out": {"kind": "table output", "help": "In a GeoPackage, cells have their squares."},
+            "frequency": {"kind": "raster output"},
+            "plot": {"files": HTML_FILES},
+        },
+    },
+    "OutlineRegions": {
+        "section": FINISHED,
+        "title": "Outline regions",
+        "main": "in minsize simplify out",
+        "changes": {
+            "in": {"role": Role.MAP},
+            "minsize": {"label": "Smallest region in pixels"},
+            "simplify": {"label": "Simplify by pixels", "limits": (0, 100)},
+            "concave": {"limits": (0, 1)},
+            "out": {"kind": "polygons output"},
+            "map": {"kind": "raster output"},
+        },
+    },
     "TrainPNN": {
         "title": "Train a model",
         "help": "Learns the texture of labelled areas, and writes a model for “Classify with a model”.\n"
@@ -142,8 +204,6 @@ LAYOUTS: dict[str, dict[str, Any]] = {
                 "labels' style, or else the cloud legend."
             },
             "out": {"files": MODEL_FILES, "help": "Save it to a file to use it after QGIS has closed."},
-            "report": {"files": "HTML files (*.html)"},
-            "figures": {"files": "JSON files (*.json)"},
             "device": {"hidden": True},
         },
     },
@@ -186,7 +246,6 @@ LAYOUTS: dict[str, dict[str, Any]] = {
                 "help": "Features with one value share a hull. With a hull for each feature, it is copied.",
             },
             "minsize": {"label": "Smallest region in pixels"},
-            "classes": {"kind": "names", "help": "Codes or names, separated by commas. Default: all."},
             "out": {"kind": "polygons output"},
             "by": {
                 "help": "Automatic is each region of a raster; for a layer, each value of the field, or all.",
@@ -268,11 +327,13 @@ def _dialog(name: str, description: dict[str, Any]) -> Dialog:
             and not each.hidden
             and COMPANIONS[each.key].key not in main
         ):
-            parameters.append(COMPANIONS[each.key])
+            companion = COMPANIONS[each.key]
+            parameters.append(replace(companion, **layout.get("changes", {}).get(companion.key, {})))
     return Dialog(
         layout.get("title", name),
         layout.get("help") or relabel(f"{description['brief']}\n{description['details']}", parameters),
         [replace(each, help=relabel(each.help, parameters)) for each in parameters],
+        layout.get("section", "Single steps"),
     )
 
 

@@ -30,7 +30,7 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from . import installation, swaths
+from . import installation, samples, swaths
 from .failure import Failure
 from .placement import Placement
 from .process import check_cancel, run
@@ -170,23 +170,25 @@ def snapshot(
 ) -> str:
     """A GeoPackage of the features that `value` selects, as they are now, with their ids and `field`.
 
-    They stay on the pixels of the image `over`, even if QGIS draws that in the wrong place.
+    They stay on the pixels of the image `over`, even if QGIS draws that in the wrong place. A sample keeps
+    the fields that say how it was drawn.
     """
     source = features_of(layer, value, context)
-    column = source.fields().lookupField(field)
-    if field and column < 0:
+    if field and source.fields().lookupField(field) < 0:
         names = ", ".join(source.fields().names()) or "none"
         raise Failure(f"“{layer.name()}” has no field “{field}”. Its fields: {names}.")
     fields = QgsFields()
     fields.append(QgsVectorLayer("None?field=nephos_id:long", "", "memory").fields().at(0))
-    if field:
-        fields.append(QgsField(field, source.fields().at(column).type()))
+    wanted = {each: source.fields().lookupField(each) for each in (field, *samples.DESIGN_FIELDS) if field}
+    columns = {each: index for each, index in wanted.items() if index >= 0}
+    for each, index in columns.items():
+        fields.append(QgsField(each, source.fields().at(index).type()))
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.fileEncoding = "GPKG", "UTF-8"
     options.layerOptions = ["FID=nephos_id", "GEOMETRY_NAME=nephos_geometry", "SPATIAL_INDEX=NO"]
     options.layerName = name or "features"
     path = scratch_file(layer, ".gpkg")
-    request, crs = QgsFeatureRequest().setSubsetOfAttributes([column] if field else []), source.sourceCrs()
+    request, crs = QgsFeatureRequest().setSubsetOfAttributes(list(columns.values())), source.sourceCrs()
     if drawn := swaths.misplacement(over):
         ground = Placement(open_raster(raster_name(over)))
         request.setDestinationCrs(drawn.crs, context.transformContext())
@@ -199,7 +201,7 @@ def snapshot(
         if count % FEATURES_BETWEEN_CHECKS == 0:
             check_cancel(feedback)
         copy.setGeometry(carry(feature.geometry(), drawn, ground) if drawn else feature.geometry())
-        copy.setAttributes([feature.id(), feature.attribute(column)] if field else [feature.id()])
+        copy.setAttributes([feature.id(), *map(feature.attribute, columns.values())])
         if not writer.addFeature(copy):
             raise Failure(f"Cannot copy “{layer.name()}” to {path}: {writer.errorMessage()}")
     return path

@@ -61,6 +61,18 @@ def of_map(name: str) -> list[Entry]:
     ]
 
 
+def of_raster(raster: QgsMapLayer | str) -> list[Entry]:
+    """From its file, and then from its style, which stands in place of the same value's earlier entry."""
+    layer = QgsRasterLayer(raster) if isinstance(raster, str) else raster
+    stored = of_map(inputs.raster_name(layer))
+    # QGIS labels a map by its codes if that was copied without its sidecar.
+    names = {each.value: each.name for each in stored}
+    return stored + [
+        each._replace(name=names.get(each.name, each.name)) if each.name == each.value else each
+        for each in of_style(layer, "")
+    ]
+
+
 def of_style(layer: QgsMapLayer | str, field: str) -> list[Entry]:
     """From a paletted raster, or a layer that is categorized by `field`."""
     renderer = layer.renderer() if isinstance(layer, (QgsRasterLayer, QgsVectorLayer)) else None

@@ -148,6 +148,10 @@ def _added_nodata(values: Values) -> list[str]:
 def _legend_of_labels(values: Values) -> list[str]:
     layers = values.layers("labels.each") or values.layers("labels")
     legend = [entry for layer in layers for entry in legends.of_style(layer, values.text("field"))]
+    if values.all(
+        "in"
+    ):  # A map that is assessed has the last word on its classes, and the first entry counts.
+        legend = [*reversed(legends.of_raster(values.layer("in"))), *legend]
     if not legend:
         return []
     path = Path(QgsProcessingUtils.generateTempFilename("legend.csv"))

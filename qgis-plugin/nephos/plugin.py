@@ -8,6 +8,7 @@ import processing
 from qgis.core import QgsApplication
 from qgis.gui import QgisInterface
 
+from . import sample_panel
 from .provider import Provider
 
 
@@ -31,7 +32,9 @@ class Plugin:
             for algorithm in section:
                 action = self.menu.addAction(f"{algorithm.displayName()}…")
                 action.setData(f"{provider.id()}:{algorithm.name()}")
-        self.menu.triggered.connect(lambda action: self._open(action.data()))
+                if algorithm.name() == "samplemap":
+                    self.menu.addAction("Label the sample", lambda: sample_panel.open_panel(self.iface))
+        self.menu.triggered.connect(lambda action: action.data() and self._open(action.data()))
 
     def _open(self, algorithm: str) -> None:
         can_run, problem = QgsApplication.processingRegistry().algorithmById(algorithm).canExecute()
@@ -45,6 +48,7 @@ class Plugin:
 
     def unload(self) -> None:
         if hasattr(self, "menu"):
+            sample_panel.close_panels(self.iface)
             self.iface.rasterMenu().removeAction(self.menu.menuAction())
             self.menu.deleteLater()
         QgsApplication.processingRegistry().removeProvider("nephos")

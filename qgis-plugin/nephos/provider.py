@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider, QgsProject
@@ -56,9 +56,10 @@ class Provider(QgsProcessingProvider):
         return "tif"
 
     def sections(self) -> list[list[Algorithm]]:
+        applications = map(ApplicationAlgorithm, APPLICATIONS)
         return [
             [NewTrainingLayer(), TrainAndClassify(), LabelNext()],
-            [ApplicationAlgorithm(name) for name in APPLICATIONS],
+            *(list(section) for _, section in groupby(applications, Algorithm.group)),
             [SubmitJob(), LoadJob()],
         ]
 

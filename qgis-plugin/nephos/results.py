@@ -5,9 +5,11 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
+from qgis import utils
 from qgis.core import QgsProcessingContext, QgsProviderRegistry, QgsVectorLayer
+from qgis.PyQt.QtCore import QTimer
 
-from . import inputs, legends, styles
+from . import inputs, legends, sample_panel, samples, styles
 from .loading import when_loaded
 from .roles import Role
 
@@ -23,8 +25,26 @@ def show_raster(path: str, context: QgsProcessingContext) -> None:
         when_loaded(path, context, lambda _: None, role)
 
 
+def show_frequency(path: str, context: QgsProcessingContext) -> None:
+    when_loaded(path, context, styles.confidence, Role.FEATURES)
+
+
+def show_sample(path: str, sampled_map: str, context: QgsProcessingContext) -> None:
+    def start_labelling(layer: QgsVectorLayer) -> None:
+        samples.style(layer, sampled_map)
+        if utils.iface:  # once the layer is in its place
+            QTimer.singleShot(0, lambda: sample_panel.open_panel(utils.iface))
+            utils.iface.setActiveLayer(layer)
+
+    when_loaded(path, context, start_labelling, Role.SAMPLE)
+
+
 def holds_hulls(path: str) -> bool:
     return bool(QgsVectorLayer(path).fields().lookupField("hull_area") >= 0)
+
+
+def show_regions(path: str, legend: list[legends.Entry], context: QgsProcessingContext) -> None:
+    when_loaded(path, context, partial(styles.regions, legend=legend), Role.HULLS)
 
 
 def show_hulls(path: str, legend: list[legends.Entry], context: QgsProcessingContext) -> None:

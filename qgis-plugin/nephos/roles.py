@@ -8,7 +8,9 @@ from __future__ import annotations
 from enum import IntEnum
 
 from qgis import utils
-from qgis.core import QgsMapLayer, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsMapLayer, QgsPalettedRasterRenderer, QgsProject, QgsRasterLayer, QgsVectorLayer
+
+from . import samples
 
 PROPERTY = "nephos/role"
 
@@ -23,6 +25,7 @@ class Role(IntEnum):
     HULLS = 4
     LABELS = 5
     SUGGESTIONS = 6
+    SAMPLE = 7
 
 
 def assign(layer: QgsMapLayer, role: Role) -> None:
@@ -41,6 +44,10 @@ def likeliest(role: Role) -> QgsMapLayer | None:
 def _fit(layer: QgsMapLayer, role: Role) -> int:
     if layer.customProperty(PROPERTY):
         return 2 if layer.customProperty(PROPERTY) == role.name else 0
+    if samples.is_sample(layer):
+        return 2 if role == Role.SAMPLE else 0
+    if role == Role.MAP and isinstance(layer, QgsRasterLayer):
+        return 1 if isinstance(layer.renderer(), QgsPalettedRasterRenderer) else 0
     if role == Role.IMAGE and isinstance(layer, QgsRasterLayer):
         return 2 if layer.providerType() == "gdal" else 0
     if role == Role.LABELS and isinstance(layer, QgsVectorLayer) and layer.isSpatial():

@@ -70,6 +70,19 @@ def hulls(layer: QgsVectorLayer, legend: list[Entry]) -> None:
         cased.appendSymbolLayer(_outline(colour, 0.3).takeSymbolLayer(0))
         return cased
 
+    _by_class(layer, legend, symbol)
+
+
+def regions(layer: QgsVectorLayer, legend: list[Entry]) -> None:
+    def symbol(colour: QColor) -> QgsSymbol:
+        area = _outline(colour.darker(160), 0.1)
+        area.symbolLayer(0).setFillColor(colour)
+        return area
+
+    _by_class(layer, legend, symbol)
+
+
+def _by_class(layer: QgsVectorLayer, legend: list[Entry], symbol: Callable[[QColor], QgsSymbol]) -> None:
     field = "value" if "value" in layer.fields().names() else "class"
     found = layer.uniqueValues(layer.fields().lookupField(field), MOST_CATEGORIES + 1)
     values = [str(each) for each in sorted(each for each in found if isinstance(each, (str, int)))]

@@ -27,6 +27,9 @@ from .failure import Failure
 LAYER_KINDS = ("raster", "first raster", "rasters", "vector", "layers")
 
 
+LAYER_OUTPUTS = ("raster output", "polygons output", "points output", "table output")
+
+
 @dataclass
 class Values:
     algorithm: QgsProcessingAlgorithm
@@ -86,7 +89,7 @@ class Values:
         """The files to write. QGIS notes for loading those that the user wants opened."""
         paths = {}
         for each in self.dialog.parameters:
-            if each.kind in ("raster output", "polygons output", "points output") and self.all(each.key):
+            if each.kind in LAYER_OUTPUTS and self.all(each.key):
                 paths[each.key] = self.algorithm.parameterAsOutputLayer(self.given, each.key, self.context)
             elif each.kind.endswith("output") and self.all(each.key):
                 paths[each.key] = self.algorithm.parameterAsFileOutput(self.given, each.key, self.context)

@@ -124,6 +124,8 @@ def _of_kind(parameter: Parameter) -> QgsProcessingParameterDefinition:
         return QgsProcessingParameterVectorDestination(*named, Source.TypeVectorPolygon, createByDefault=made)
     if kind == "points output":
         return QgsProcessingParameterVectorDestination(*named, Source.TypeVectorPoint)
+    if kind == "table output":
+        return QgsProcessingParameterVectorDestination(*named, Source.TypeVector, createByDefault=made)
     if kind == "file output":
         return QgsProcessingParameterFileDestination(*named, files, createByDefault=made)
     assert kind == "folder output", kind

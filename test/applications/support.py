@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from osgeo import gdal, gdal_array, osr
+from scipy import ndimage
 
 gdal.UseExceptions()
 ROOT = Path(__file__).resolve().parents[2]
@@ -115,6 +116,25 @@ def name_bands(name, names, unit=""):
     for number, text in enumerate(names, 1):
         dataset.GetRasterBand(number).SetDescription(text)
         dataset.GetRasterBand(number).SetUnitType(unit)
+    return name
+
+
+def blobs(shape, classes, smooth, seed=0):
+    """A map of classes from 1, whose regions are about `smooth` pixels wide; 0 gives noise."""
+    fields = np.random.default_rng(seed).normal(size=(classes, *shape))
+    return np.uint8(1 + ndimage.gaussian_filter(fields, (0, smooth, smooth)).argmax(0))
+
+
+def name_classes(name, names, colours=None):
+    dataset = gdal.Open(str(name), gdal.GA_Update)
+    band = dataset.GetRasterBand(1)
+    if colours:
+        palette = gdal.ColorTable()
+        for code, colour in colours.items():
+            palette.SetColorEntry(code, colour)
+        band.SetColorTable(palette)
+        dataset.FlushCache()  # or GDAL would drop the names
+    band.SetCategoryNames([names.get(code, "") for code in range(max(names) + 1)])
     return name
 
 

@@ -90,7 +90,7 @@ def _link(step: Step, directory: str, first: bool, last: bool) -> Link:
         parameters = {source: ["{input}"], **parameters}
 
     staged = (key for key, values in parameters.items() if values and values[0].startswith("{out}"))
-    result = application.first_of("out", "io.out") or next(staged, None)
+    result = application.first_of("out", "io.out") or next(staged, application.first_of("report"))
     if result and last and result not in parameters:
         parameters = {**parameters, result: ["{out}" + _extension(application, result)]}
     parameters.setdefault("progress", ["0"])

@@ -5,28 +5,27 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from qgis.core import QgsRasterLayer
-
 from .. import inputs, installation, legends, process, results, settings
 from ..dialogs import APPLICATIONS, DESCRIPTIONS
 from ..options import apply_settings, command_line, input_options
 from ..values import Values
-from .base import Algorithm
+from .base import Algorithm, lasting_file
 
 
 class ApplicationAlgorithm(Algorithm):
-    section = "Single steps"
-
     def __init__(self, application: str) -> None:
         super().__init__()
         self.application = application
         self.identifier = application.lower()
         self.dialog = APPLICATIONS[application]
+        self.section = self.dialog.section
 
     def createInstance(self) -> ApplicationAlgorithm:
         return ApplicationAlgorithm(self.application)
 
     def offers(self) -> dict[str, Any]:
+        if self.application == "SampleMap":
+            return super().offers() | {"out": lasting_file("sample")}
         # A swath suits a script; in QGIS one wants a map.
         return super().offers() | ({"crs.auto": True} if self.application == "ImportMODIS" else {})
 
@@ -49,14 +48,20 @@ class ApplicationAlgorithm(Algorithm):
         if self.application == "TrainPNN":
             Algorithm.latest_model = os.path.abspath(outputs["out"])
         for key, path in outputs.items():
-            if not values.context.willLoadLayerOnCompletion(path):
-                continue
-            if self.dialog[key].kind == "polygons output":
-                legend = legends.of_map(outputs["out"]) if key == "hulls" else _legend_of_input(values)
-                results.show_hulls(path, legend, values.context)
-            else:
-                results.show_raster(path, values.context)
+            if values.context.willLoadLayerOnCompletion(path):
+                self._show(key, outputs, values)
         return dict(outputs)
+
+    def _show(self, key: str, outputs: dict[str, str], values: Values) -> None:
+        kind, path, context = self.dialog[key].kind, outputs[key], values.context
+        if kind == "polygons output":
+            legend = legends.of_map(outputs["out"]) if key == "hulls" else _legend_of_input(values)
+            show = results.show_regions if self.application == "OutlineRegions" else results.show_hulls
+            show(path, legend, context)
+        elif kind == "points output":
+            results.show_sample(path, inputs.file_of(values.layer("in")), context)
+        elif kind == "raster output":
+            (results.show_frequency if key == "frequency" else results.show_raster)(path, context)
 
     def _launch(self) -> list[str]:
         launcher = installation.program(f"otbcli_{self.application}")
@@ -68,12 +73,4 @@ class ApplicationAlgorithm(Algorithm):
 def _legend_of_input(values: Values) -> list[legends.Entry]:
     if values.all("vec"):
         return legends.of_style(values.layer("vec"), values.text("field"))
-    raster = values.layer("in")
-    layer = QgsRasterLayer(raster) if isinstance(raster, str) else raster
-    stored = legends.of_map(inputs.raster_name(layer))
-    # QGIS labels a map by its codes if that was copied without its sidecar.
-    names = {each.value: each.name for each in stored}
-    return stored + [
-        each._replace(name=names.get(each.name, each.name)) if each.name == each.value else each
-        for each in legends.of_style(layer, "")
-    ]
+    return legends.of_raster(values.layer("in"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeedback,
+    QgsProject,
 )
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QApplication, QWidget
@@ -22,6 +24,13 @@ from ..values import Values
 
 ICON = str(Path(__file__).parent.with_name("icon.svg"))
 _dialogs: list[QWidget] = []
+
+
+def lasting_file(stem: str) -> str:
+    """A new GeoPackage's name. In a temporary file, the user's work would be gone when QGIS closes."""
+    folder = Path(QgsProject.instance().homePath() or Path.home())
+    paths = (folder / (f"{stem}_{number}.gpkg" if number > 1 else f"{stem}.gpkg") for number in count(1))
+    return str(next(path for path in paths if not path.exists()))
 
 
 class Algorithm(QgsProcessingAlgorithm):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from ..failure import Failure
 from ..loading import when_loaded
 from ..roles import Role
 from ..values import Values
-from .base import Algorithm
+from .base import Algorithm, lasting_file
 
 FIELD = "class"
 LONGEST_OPEN_LEGEND = 12
@@ -63,10 +62,7 @@ class NewTrainingLayer(Algorithm):
     )
 
     def offers(self) -> dict[str, Any]:
-        # In a temporary file, the user's drawing would be gone when QGIS closes.
-        folder = Path(QgsProject.instance().homePath() or Path.home())
-        paths = (folder / (f"labels_{number}.gpkg" if number > 1 else "labels.gpkg") for number in count(1))
-        return {"out": str(next(path for path in paths if not path.exists()))}
+        return {"out": lasting_file("labels")}
 
     def execute(self, values: Values) -> dict[str, Any]:
         legend, path = _legend(values), values.outputs()["out"]
