@@ -31,7 +31,8 @@ std::string areas(const MapAssessment& found) {
   std::string html = text(
       "<h2>Areas</h2><p>The mapped area (grey) counts the map's pixels, errors included. The corrected area "
       "(in colour) "
-      "is what the reference says the class covers, and is the one to quote. Both are in ",
+      "is what the reference says the class covers",
+      found.probability_sample.value_or(false) ? ", and is the one to quote" : "", ". Both are in ",
       unit.name, found.in_metres ? " on the ground" : "",
       R"(.</p><table><tr><th class="text">Class<th>Mapped<th>Corrected)", sampled ? "<th>± at 95%" : "",
       "<th>Share, %<th>");

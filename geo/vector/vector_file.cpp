@@ -92,6 +92,8 @@ size_t VectorFile::add_layer(const std::string& name, const char* suffix, OGRwkb
   CPLStringList options;
   if (is(driver_, "CSV") && spatial)
     options.SetNameValue("GEOMETRY", type == wkbPoint && suffix[0] == 0 ? "AS_XY" : "AS_WKT");
+  if (is(driver_, "CSV") && !spatial)
+    options.SetNameValue("STRING_QUOTING", "IF_NEEDED");  // not whole numbers
   if (is(driver_, "ESRI Shapefile")) options.SetNameValue("ENCODING", "UTF-8");
   OGRLayer* layer =
       datasets_.back()->CreateLayer(name.c_str(), crs_.IsEmpty() ? nullptr : &crs_, type, options.List());

@@ -64,7 +64,7 @@ class SamplePanel(QgsDockWidget):
         self.keys = Keys(self, [self, canvas])
         self._lay_out()
         self.hidden = _hide_answers(layer)
-        self.outlines = [_outline(canvas, "black", 4), _outline(canvas, "yellow", 2)]
+        self.outlines = [_outline(canvas, "black", 3), _outline(canvas, "yellow", 1)]
         self.closed.connect(self._leave)
         layer.willBeDeleted.connect(self.close)
         self.index = self._next_unlabelled(0)

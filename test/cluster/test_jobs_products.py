@@ -109,3 +109,18 @@ def test_a_stack_finds_its_sources_once_it_is_in_place(client):
     texture = Step("TextureFeatures", ["-features", "stats.mean", "-out", "{out}_mean.tif"])
     finish(client, client.submit(job_of("scenes/a.tif", steps=[texture, stack])))
     np.testing.assert_array_equal(read("out/a.vrt"), [read("scenes/a.tif"), read("out/a_mean.tif")])
+
+
+def test_a_finished_map_goes_on_to_its_sample_assessment_polygons_and_areas(client):
+    classify = Step("ClassifyPNN", ["-model", "model.json"])
+    steps = {
+        "SampleMap": ([], "a.gpkg"),
+        "AssessMap": (["-labels", "direct/{name}.tif"], "a.html"),
+        "OutlineRegions": (["-minsize", "9", "-map", "{out}_sieved.tif"], "a_sieved.tif"),
+    }
+    for name, (words, output) in steps.items():
+        finish(client, client.submit(Description([classify, Step(name, words)], ["scenes/a.tif"], name)))
+        assert Path(name, output).exists()
+    assert "Overall accuracy 100.0%" in Path("AssessMap/a.html").read_text()
+    finish(client, client.submit(job_of("direct", steps=[Step("ClassAreas")], planner="once", name="all")))
+    assert {line[0] for line in Path("out/all.csv").read_text().splitlines()[1:]} == set("abcdefgh")

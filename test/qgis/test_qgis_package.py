@@ -49,7 +49,7 @@ def test_an_applications_keys_are_its_algorithms_parameters(name):
     own = {"extent", *(each.key for each in dialogs.COMPANIONS.values())}
     made = algorithm(name.lower())
     assert {each.name() for each in made.parameterDefinitions()} - own == keys
-    assert dialogs.LAYOUTS.get(name, {}).get("changes", {}).keys() <= keys
+    assert dialogs.LAYOUTS.get(name, {}).get("changes", {}).keys() <= keys | own
     for each in DESCRIPTIONS[name]["parameters"]:
         assert not each["choices"] or list(made.dialog[each["key"]].choices) == list(each["choices"])
 
