@@ -57,7 +57,11 @@ size_t measure_areas(Invocation& call, const Progress& progress) {
   }
 
   const double share = target ? 0.4 : 1;
-  AreaTable table(maps, zoning, call.word("out"), page.has_value(), call.log, part_of(progress, 0, share));
+  std::optional<AreaTable> counted;
+  for (std::set<int> codes; !counted || counted->lacks_rows(); codes = counted->codes)
+    counted.emplace(maps, zoning, call.word("out"), page.has_value(), codes, part_of(progress, 0, share));
+  AreaTable& table = *counted;
+  table.report(maps, call.log);
   std::vector<const StagedFile*> files{&table.close()};
   std::optional<FrequencyMap> frequency;
   if (target) {

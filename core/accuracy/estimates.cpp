@@ -68,8 +68,9 @@ class Estimator {
     const double size = variance > kRounding ? value * (1 - value) / variance : total * total / squares;
     const double pull = kZ * kZ / size, centre = (value + pull / 2) / (1 + pull),
                  reach = std::sqrt(pull * (value * (1 - value) + pull / 4)) / (1 + pull) + unknown;
-    return Estimate{value, lesser((variance > kRounding ? kZ * std::sqrt(variance) : 0) + unknown, 1.0),
-                    std::clamp(centre - reach, 0.0, value), std::clamp(centre + reach, value, 1.0)};
+    return Estimate{
+        value, lesser((variance > kRounding ? kZ * std::sqrt(variance) : 0) + unknown, greater(unknown, 1.0)),
+        std::clamp(centre - reach, 0.0, value), std::clamp(centre + reach, value, 1.0)};
   }
 
   std::vector<int64_t> units;

@@ -40,11 +40,20 @@ std::string areas(const MapAssessment& found) {
     const Estimate& share = found.accuracy.classes[c].share;
     html += text("\n", R"(<tr><td class="text">)", label(found.classes[c]), "<td>",
                  unit(found.mapped_areas[c]), "<td><b>", unit(share.value * found.area), "</b>",
-                 sampled ? "<td>" + unit(share.margin * found.area) : "", "<td>", percent(share.value),
-                 "<td>", area_bar(found.classes[c], found.mapped_areas[c] / found.area, share, largest));
+                 sampled ? "<td>" + (share.margin > 0 ? unit(share.margin * found.area) : "*") : "", "<td>",
+                 percent(share.value), "<td>",
+                 area_bar(found.classes[c], found.mapped_areas[c] / found.area, share, largest));
   }
-  return text(html, R"(<tr><th class="text">Total<td>)", unit(found.area), "<td>", unit(found.area),
-              sampled ? "<td>" : "", "<td>100.0<td></table>\n");
+  const bool faultless =
+      std::ranges::any_of(found.accuracy.classes, [](const auto& each) { return each.share.margin == 0; });
+  return text(
+      html, R"(<tr><th class="text">Total<td>)",
+      unit(std::accumulate(found.mapped_areas.begin(), found.mapped_areas.end(), 0.0)), "<td>",
+      unit(found.area), sampled ? "<td>" : "", "<td>100.0<td></table>\n",
+      sampled && faultless
+          ? "<p>* The sample gives no margin, as when it shows no error in the class. The area is not exact: "
+            "the intervals below tell how much may be wrong.</p>\n"
+          : "");
 }
 
 std::string accuracies(const MapAssessment& found) {

@@ -45,6 +45,8 @@ std::vector<OGRLayer*> choose_layers(GDALDataset& dataset, const std::string& na
   }
   const bool folders = is_of_driver(dataset, {"KML", "LIBKML"});
   if (fitting.size() == 1 || (!fitting.empty() && folders)) return fitting;
+  if (spatial.empty() && is_of_driver(dataset, {"XLSX", "XLS", "ODS"}))
+    fail("Coordinates are not read from a workbook: save ", dataset.GetDescription(), " as CSV");
   if (spatial.empty())
     fail(dataset.GetDescription(),
          " has no geometries; a table needs columns x and y, or lon and lat, or WKT");

@@ -48,7 +48,8 @@ std::vector<Run> pixels_of_line(OGRGeometry& line, const Rect& image, int code) 
 Shapes::Shapes(GDALDataset& dataset, const std::string& layer_name, const std::vector<std::string>& fields)
     : name(dataset.GetDescription()), files(files_of(dataset)) {
   const GdalErrors errors;
-  for (OGRLayer* layer : choose_layers(dataset, layer_name, fields.front())) {
+  const std::vector<OGRLayer*> layers = choose_layers(dataset, layer_name, fields.front());
+  for (OGRLayer* layer : layers) {
     std::vector<int> columns;
     for (const std::string& field : fields)
       columns.push_back(layer->GetLayerDefn()->GetFieldIndex(field.c_str()));
@@ -56,8 +57,11 @@ Shapes::Shapes(GDALDataset& dataset, const std::string& layer_name, const std::v
       first_type = layer->GetLayerDefn()->GetFieldDefn(field_index(*layer, fields.front(), name))->GetType();
     crs_ = crs_of(dataset, *layer);
     for (const auto& row : *layer) {
-      auto& [id, geometry, values] = features.emplace_back(
-          Feature{row->GetFID(), std::unique_ptr<OGRGeometry>(row->StealGeometry()), {}});
+      // The ids start again in each folder of a KML file.
+      auto& [id, geometry, values] =
+          features.emplace_back(Feature{layers.size() > 1 ? std::ssize(features) + 1 : row->GetFID(),
+                                        std::unique_ptr<OGRGeometry>(row->StealGeometry()),
+                                        {}});
       for (const int column : columns)
         values.push_back(column < 0 ? "" : trimmed(row->GetFieldAsString(column)));
       if (geometry && geometry->IsEmpty()) geometry.reset();
@@ -74,7 +78,8 @@ Shapes::Shapes(GDALDataset& dataset, const std::string& layer_name, const std::v
 }
 
 ShapesToPixels Shapes::over(const Source& image) const {
-  if (image.georeference.known()) return {image, crs_, false};
+  // Over an image without a CRS, a format's default one means nothing.
+  if (image.georeference.known()) return {image, image.georeference.ground_crs().empty() ? "" : crs_, false};
   // GeoJSON is in degrees by default, and so may be shapes that were drawn on the pixels. Those spread over
   // the image, as real degrees would not.
   const bool could_be_degrees = surface_of(crs_).geographic() &&

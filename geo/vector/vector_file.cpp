@@ -50,6 +50,8 @@ VectorFile::VectorFile(const std::string& path, const std::string& crs, const st
                        OGRwkbGeometryType type, const std::vector<Column>& columns)
     : path_(path), driver_(driver_for(path, GDAL_DCAP_VECTOR)), staged_(path), crs_(crs.c_str()) {
   require_place(path, layer, crs);
+  if (type == wkbNone && EQUAL(CPLGetExtension(path.c_str()), "shp"))
+    fail("This table has no geometries, so ", path, " cannot be a shapefile: end it in .csv or .gpkg");
   crs_.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
   add_layer(layer, "", type, columns);
 }

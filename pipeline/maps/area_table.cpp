@@ -47,8 +47,9 @@ void merge_overlaps(std::vector<Run>& runs) {
 }  // namespace
 
 AreaTable::AreaTable(const MapSeries& maps, const Zoning& zoning, const std::string& path, bool with_plot,
-                     const Log& log, const Progress& progress)
-    : zoning_(zoning),
+                     std::set<int> known, const Progress& progress)
+    : codes(std::move(known)),
+      zoning_(zoning),
       crs_(maps.open(0)->georeference.interpolable().ground_crs()),
       with_squares_(zoning.cell_size && !is_spreadsheet(path)),
       file_(path, with_squares_ ? crs_ : "", "areas", with_squares_ ? wkbPolygon : wkbNone,
@@ -74,7 +75,6 @@ AreaTable::AreaTable(const MapSeries& maps, const Zoning& zoning, const std::str
     if (with_plot) add_to_plot(maps.names[i], counted);
   });
   plot.in_metres = maps_without_crs_.empty();
-  report(maps, log);
 }
 
 std::shared_ptr<const AreaTable::Grid> AreaTable::grid_of(const Source& map) {
@@ -107,7 +107,8 @@ void AreaTable::write(const std::string& scene, const Counted& counted) {
   const auto& [whole, zones] = counted.tally;
   for (const auto& [code, extent] : whole) codes.insert(code);
   if (counted.grid->ground.crs().empty()) maps_without_crs_.push_back(scene);
-  if (counted.grid->zones ? zones.empty() : whole.empty()) empty_maps_.push_back(scene);
+  if (counted.grid->zones ? zones.empty() : whole.empty()) return empty_maps_.push_back(scene);
+  if (counted.class_names.empty()) fewest_codes_ = lesser(fewest_codes_, codes.size());
   const FieldValue time = text_or_null(counted.time);
   if (!counted.grid->zones) return write_rows({scene, time}, {}, whole, counted);
   Geometries square;
@@ -133,6 +134,8 @@ void AreaTable::write_rows(std::vector<FieldValue> row, const Wkb& geometry, con
   Census all = census;
   for (const auto& [code, extent] : counted.tally.whole) all.try_emplace(code);
   for (const auto& [code, name] : counted.class_names) all.try_emplace(code);
+  for (auto code = codes.begin(); counted.class_names.empty() && code != codes.end(); ++code)
+    all.try_emplace(*code);
   const double total = total_of(census).area;
   const size_t common = row.size();
   for (const auto& [code, extent] : all) {

@@ -17,8 +17,13 @@ struct Zoning {
 
 class AreaTable {
  public:
+  // Maps without class names get a row for each of the `known` codes, and for those of the maps before them.
   AreaTable(const MapSeries& maps, const Zoning& zoning, const std::string& path, bool with_plot,
-            const Log& log, const Progress& progress);
+            std::set<int> known, const Progress& progress);
+
+  // Whether a code turned up too late for an earlier map.
+  bool lacks_rows() const { return fewest_codes_ < codes.size(); }
+  void report(const MapSeries& maps, const Log& log) const;
 
   const StagedFile& close() { return file_.close(); }
   size_t rows() const { return file_.rows(); }
@@ -47,7 +52,6 @@ class AreaTable {
   void write_rows(std::vector<FieldValue> row, const Wkb& geometry, const Census& census,
                   const Counted& counted);
   void add_to_plot(const std::string& scene, const Counted& counted);
-  void report(const MapSeries& maps, const Log& log) const;
 
   const Zoning& zoning_;
   std::string crs_;  // of the first map
@@ -57,6 +61,7 @@ class AreaTable {
   std::vector<int> zone_of_feature_;
   std::vector<bool> zone_used_;
   std::vector<std::string> empty_maps_, maps_without_crs_;
+  size_t fewest_codes_ = SIZE_MAX;  // that a map without names has rows for
   std::mutex laying_out_;
   std::shared_ptr<const Grid> last_grid_;
 };

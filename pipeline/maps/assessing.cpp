@@ -13,6 +13,8 @@ using enum MapAssessment::Reference;
 
 // Shapes that cover this much of the map are a census of it, and no sample.
 constexpr double kCensusCover = 0.9;
+// Of an area that has been through a spreadsheet, or a part of the map that is too small to matter.
+constexpr double kNegligible = 0.005;
 
 std::string percent(double share) { return text(std::setprecision(share > 0.99 ? 4 : 3), 100 * share, "%"); }
 
@@ -45,6 +47,29 @@ class Overview {
   std::vector<std::optional<int>> codes_;
 };
 
+// How much of the strata lies on the map, as the share of their units that do tells.
+struct SampledArea {
+  double value = 0, variance = 0, without_units = 0;
+};
+
+SampledArea area_on_the_map(const std::vector<Reference::Stratum>& strata,
+                            const std::vector<SampleUnit>& sample) {
+  std::vector<double> units(strata.size()), inside(units);
+  for (const auto& [observations, copies] : sample) {
+    for (const Observation& each : observations)
+      units[each.stratum] += double(copies),
+          inside[each.stratum] += each.mapped == kOffTheMap ? 0 : double(copies);
+  }
+  SampledArea found;
+  for (size_t h = 0; h < strata.size(); ++h) {
+    const double area = strata[h].area, share = units[h] > 0 ? inside[h] / units[h] : 0;
+    found.value += area * share,
+        found.variance += area * area * share * (1 - share) / greater(units[h] - 1, 1.0);
+    found.without_units += units[h] > 0 ? 0 : area;
+  }
+  return found;
+}
+
 class Assessor {
  public:
   Assessor(const ClassMap& map, Reference reference, Tally tally, const AssessOptions& options)
@@ -72,7 +97,8 @@ class Assessor {
         outside > 0 && !reference_.is_raster)
       warn(outside, " of ", reference_.units.size(), reference_.kind == kPoints ? " points" : " shapes",
            " lie outside the map or on its no-data, and are left out");
-    const bool census = reference_.kind == kPolygons && covered >= kCensusCover * found.area;
+    const bool census =
+        reference_.kind == kPolygons && reference_.strata.empty() && covered >= kCensusCover * found.area;
     found.reference = census ? kCensus : reference_.kind;
     found.reference == kCensus ? take_census(covered) : take_sample(options.random);
   }
@@ -105,9 +131,8 @@ class Assessor {
 
   void take_census(double covered) {
     const double share = covered / found.area;
-    constexpr double kWhole = 0.995;
-    found.probability_sample = share >= kWhole;
-    if (share < kWhole)
+    found.probability_sample = share >= 1 - kNegligible;
+    if (share < 1 - kNegligible)
       warn("The reference has a class for ", percent(share),
            " of the map, and that part is not a probability sample of the "
            "whole. All figures, the areas too, are of that part alone");
@@ -141,11 +166,21 @@ class Assessor {
     for (int c = 0; !drawn && c < size(); ++c)
       strata.push_back({found.classes[c].name, found.mapped_areas[c]});
     std::vector<SampleUnit> sample = points ? point_sample() : cluster_sample();
+    // They show how much of their stratum this map leaves out.
+    for (const auto& [zone, unit] : reference_.units) {
+      if (drawn && !tally_.zones.contains(zone))
+        sample.push_back({{{unit.stratum, kOffTheMap, kOffTheMap, 1}}});
+    }
     if (drawn) compare_strata(strata, sample);
     std::vector<double> areas;
     for (const Reference::Stratum& stratum : strata) areas.push_back(stratum.area);
     found.accuracy = estimate_from_sample(size(), areas, sample);
     warn_of_thin_strata(strata, points ? "point" : "shape");
+    // The shares are of the sampled ground, and must not be spread over the rest.
+    double unsampled = 0;
+    for (size_t h = 0; h < areas.size(); ++h) unsampled += found.accuracy.units[h] == 0 ? areas[h] : 0;
+    if (unsampled > kNegligible * found.area) found.probability_sample = false;
+    if (unsampled > 0) found.area = lesser(found.area, area_on_the_map(strata, sample).value);
   }
 
   std::vector<SampleUnit> point_sample() const {
@@ -154,10 +189,6 @@ class Assessor {
     for_each_cell([&](int zone, int row, int column, const Extent& /*pixel*/) {
       ++copies[{drawn ? reference_.units.at(zone).stratum : row, row, column}];
     });
-    // They show how much of their stratum this map leaves out.
-    for (const auto& [zone, unit] : reference_.units) {
-      if (drawn && !tally_.zones.contains(zone)) ++copies[{unit.stratum, kOffTheMap, kOffTheMap}];
-    }
     std::vector<SampleUnit> sample;
     for (const auto& [key, count] : copies) sample.push_back({{{key[0], key[1], key[2], 1}}, count});
     return sample;
@@ -168,30 +199,38 @@ class Assessor {
     int last = -1;
     for_each_cell([&](int zone, int row, int column, const Extent& extent) {
       if (zone != last) sample.emplace_back(), last = zone;
-      if (extent.area > 0) sample.back().observations.push_back({row, row, column, extent.area});
+      if (!(extent.area > 0)) return;
+      // Plots that were drawn within strata count alike, as points do.
+      sample.back().observations.push_back(
+          reference_.strata.empty() ? Observation{row, row, column, extent.area}
+                                    : Observation{reference_.units.at(zone).stratum, row, column,
+                                                  extent.area / total_of(tally_.zones.at(zone)).area});
     });
     return sample;
   }
 
   // A sample may have been drawn from another map, such as an earlier version of this one.
   void compare_strata(std::vector<Reference::Stratum>& strata, std::vector<SampleUnit>& sample) {
-    constexpr double kRounding = 1e-4;
     std::vector<Reference::Stratum> by_class;
     for (int c = 0; c < size(); ++c) by_class.push_back({found.classes[c].name, found.mapped_areas[c]});
-    for (const SampleUnit& unit : sample) {
-      const Observation& point = unit.observations.front();
-      found.other_strata |=
+    std::map<int, int> class_of, stratum_of;
+    found.other_strata = reference_.kind != kPoints;
+    for (size_t i = 0; i < sample.size() && !found.other_strata; ++i) {
+      const Observation& point = sample[i].observations.front();
+      found.other_strata =
           point.mapped == kOffTheMap ||
-          std::abs(by_class[point.mapped].area / strata[point.stratum].area - 1) > kRounding;
+          class_of.emplace(point.stratum, point.mapped).first->second != point.mapped ||
+          stratum_of.emplace(point.mapped, point.stratum).first->second != point.stratum ||
+          std::abs(by_class[point.mapped].area / strata[point.stratum].area - 1) > kNegligible;
     }
     if (!found.other_strata) {
       strata = by_class;
       for (SampleUnit& unit : sample) unit.observations.front().stratum = unit.observations.front().mapped;
       return;
     }
-    double rest = found.area;
-    for (const Reference::Stratum& stratum : strata) rest -= stratum.area;
-    if (rest > 10 * kRounding * found.area)
+    const SampledArea sampled = area_on_the_map(strata, sample);
+    const double rest = found.area - sampled.value - sampled.without_units;
+    if (rest > kNegligible * found.area + 3 * std::sqrt(sampled.variance))
       strata.push_back({"the ground that the sample was not drawn from", rest});
     std::vector<std::string> unchecked;
     for (int c = 0; c < size(); ++c) {

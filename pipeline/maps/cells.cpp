@@ -34,9 +34,11 @@ Cells::Cells(const Source& map, const Ground& ground, double size)
 }
 
 int Cells::cell_at(int x, int y) const {
+  constexpr double kNudge =
+      1e-7;  // so that centres on the cells' edges all go one way, however they are rounded
   const Point at = ground_.at({x + 0.5, y + 0.5});
-  return int(std::clamp(north_ - 1 - std::floor(at.y / size_), 0.0, rows_ - 1.0)) * cols_ +
-         int(std::clamp(std::floor(at.x / size_) - west_, 0.0, cols_ - 1.0));
+  return int(std::clamp(north_ - 1 - std::floor(at.y / size_ + kNudge), 0.0, rows_ - 1.0)) * cols_ +
+         int(std::clamp(std::floor(at.x / size_ + kNudge) - west_, 0.0, cols_ - 1.0));
 }
 
 std::vector<Run> Cells::runs(const Rect& strip) const {
@@ -58,8 +60,10 @@ std::array<Point, 4> Cells::corners(int cell) const {
   const int row = cell / cols_;
   const double south = (north_ - 1 - row) * size_;
   double west = (west_ + cell % cols_) * size_;
-  // A swath's longitudes run on across the date line.
-  if (wraps_) west = longitude_near(west + size_ / 2, 0, ground_.surface()) - size_ / 2;
+  // Longitudes may run on across the date line, as a swath's do.
+  const Surface& surface = ground_.surface();
+  const bool beyond = surface.geographic() && std::abs(west + size_ / 2) - size_ * 0.499 > surface.turn() / 2;
+  if (wraps_ || beyond) west = longitude_near(west + size_ / 2, 0, surface) - size_ / 2;
   return {{{west, south}, {west + size_, south}, {west + size_, south + size_}, {west, south + size_}}};
 }
 

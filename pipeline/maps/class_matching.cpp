@@ -55,8 +55,14 @@ MatchedClasses match_classes(const ClassMap& map, const std::set<int>& mapped,
   std::map<ReferenceClass, int> codes;
   std::set<int> named;
   for (const ReferenceClass& each : reference) {
-    if (const auto found = by_name.find(comparable_name(each.name)); found != by_name.end())
-      named.insert(codes[each] = found->second);
+    const auto found = by_name.find(comparable_name(each.name));
+    if (found == by_name.end()) continue;
+    const auto has_name = [&](int code) { return comparable_name(map.name_of(code)) == found->first; };
+    const bool by_code = each.code && has_name(*each.code);
+    if (!by_code && std::ranges::count_if(mapped, has_name) > 1)
+      fail("Several classes of ", map.source.name, " are named '", each.name,
+           "': label with their codes, or merge them");
+    named.insert(codes[each] = by_code ? *each.code : found->second);
   }
   std::set<int> all = mapped;
   all.insert(named.begin(), named.end());

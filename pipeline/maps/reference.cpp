@@ -1,5 +1,6 @@
 #include "pipeline/maps/reference.h"
 
+#include <iomanip>
 #include <unordered_set>
 
 #include "geo/gdal_support.h"
@@ -66,9 +67,13 @@ size_t separate(std::vector<Run>& runs, const std::map<int, Reference::Unit>& un
 // Returns the index of each stratum, by its value.
 std::map<std::string, int> read_strata(const Shapes& shapes, Reference& reference) {
   std::map<std::string, int> indices;
+  bool has_strata = false;
   for (const auto& [id, geometry, values] : shapes.features) {
+    has_strata |= !values[kStratum].empty();
     if (values[kStratum].empty() || values[kStratumArea].empty()) continue;
-    const double area = parse_number<double>(values[kStratumArea]).value_or(NAN);
+    // A spreadsheet may have given it a decimal comma.
+    const double area =
+        parse_number<double>(CPLString(values[kStratumArea]).replaceAll(',', '.')).value_or(NAN);
     if (!(area > 0 && std::isfinite(area)))
       fail(shapes.name, " has '", values[kStratumArea], "' for an area in ", kStratumAreaField);
     const auto [found, is_new] = indices.try_emplace(values[kStratum], int(indices.size()));
@@ -78,8 +83,39 @@ std::map<std::string, int> read_strata(const Shapes& shapes, Reference& referenc
       fail("Stratum '", reference.strata[found->second].name, "' has two areas in ", shapes.name,
            ", so its points are from different samples: assess one at a time");
   }
+  if (has_strata && indices.empty())
+    reference.warnings.push_back(
+        text("The reference has the field ", kStratumField, " but not ", kStratumAreaField,
+             ", so the map's classes are taken for its strata. If they were others, the figures are wrong"));
   return indices;
 }
+
+// As R, pandas and spreadsheets write a missing value.
+bool is_missing(const std::string& value, const Source& map) {
+  const auto is_that_class = [&](const auto& entry) { return entry.second == value; };
+  return value.empty() || (std::ranges::count(split("NA,N/A,#N/A,NaN,nan,NULL", ','), value) > 0 &&
+                           std::ranges::none_of(map.class_names, is_that_class));
+}
+
+// Tells the points that are there a second time, as when files were merged.
+class Repeats {
+ public:
+  bool is_one(const OGRGeometry& shape, const ReferenceClass& label, const std::string& file) {
+    if (!OGR_GT_IsSubClassOf(shape.getGeometryType(), wkbPoint)) return false;
+    const std::pair place(shape.toPoint()->getX(), shape.toPoint()->getY());
+    const auto [first, is_new] = labels_.try_emplace(place, label);
+    if (first->second != label)
+      fail(std::setprecision(10), file, " gives the point at ", place.first, ", ", place.second,
+           " two classes: keep one");
+    count += !is_new;
+    return !is_new;
+  }
+
+  size_t count = 0;
+
+ private:
+  std::map<std::pair<double, double>, ReferenceClass> labels_;
+};
 
 Reference of_shapes(const Shapes& shapes, const std::string& field, const Source& map) {
   const bool points = std::ranges::all_of(shapes.features, [](const Shapes::Feature& each) {
@@ -88,20 +124,21 @@ Reference of_shapes(const Shapes& shapes, const std::string& field, const Source
   Reference reference;
   reference.kind = points ? kPoints : kPolygons, reference.files = shapes.files;
   reference.why_outside = shapes.why_outside(map);
-  const std::map<std::string, int> strata =
-      points ? read_strata(shapes, reference) : std::map<std::string, int>();
+  const std::map<std::string, int> strata = read_strata(shapes, reference);
   if (!strata.empty() && (EQUAL(field.c_str(), kStratumField) || EQUAL(field.c_str(), kStratumNameField)))
     fail("-field ", field, " is the map's own answer: label the points in the field 'class'");
   const ShapesToPixels to_pixels = shapes.over(map);
   std::vector<Run> runs;
   size_t unlabelled = 0, added = 0;
+  Repeats repeats;
   for (const auto& [id, geometry, values] : shapes.features) {
-    const bool labelled = geometry && !values[kClass].empty();
+    const bool labelled = geometry && !is_missing(values[kClass], map);
     const bool drawn = strata.empty() || (!values[kStratum].empty() && !values[kStratumArea].empty());
     unlabelled += !labelled, added += labelled && !drawn;
     if (!labelled || !drawn) continue;
     const Reference::Unit unit{ReferenceClass::of(values[kClass], shapes.name),
                                strata.empty() ? 0 : strata.at(values[kStratum])};
+    if (repeats.is_one(*geometry, unit.label, shapes.name)) continue;
     int zone = int(reference.units.size());
     reference.units[zone] = unit;
     const size_t start = runs.size();
@@ -120,6 +157,8 @@ Reference of_shapes(const Shapes& shapes, const std::string& field, const Source
     warnings.push_back(text(unlabelled, " of the reference's ", shapes.features.size(),
                             " features have no class or no geometry, and are left out. If they were the hard "
                             "cases, the map looks better than it is"));
+  if (repeats.count > 0)
+    warnings.push_back(text(repeats.count, " points repeat others, and count only once"));
   if (added > 0)
     warnings.push_back(text(added, " points were not drawn with the rest of the sample, and are left out"));
   if (const size_t contested = points ? 0 : separate(runs, reference.units, map.bounds.cols); contested > 0)

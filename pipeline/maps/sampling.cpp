@@ -19,10 +19,16 @@ void require_no_labels(const std::string& path) {
   const GdalErrors quiet;
   const GDALDatasetUniquePtr dataset(GDALDataset::Open(path.c_str(), GDAL_OF_VECTOR));
   for (int i = 0; dataset && i < dataset->GetLayerCount(); ++i) {
-    const int field = dataset->GetLayer(i)->FindFieldIndex("class", false);
+    // In a sample, any field that the user has added may hold them.
+    const bool is_sample = dataset->GetLayer(i)->FindFieldIndex(kStratumField, false) >= 0;
+    const std::set<std::string> own{
+        "x", "y", "point", kStratumField, kStratumNameField, kStratumAreaField, "pixel_size"};
     for (const auto& row : *dataset->GetLayer(i)) {
-      if (field >= 0 && *row->GetFieldAsString(field))
-        fail(path, " has labels in its field 'class', which would be lost: choose another name");
+      for (int field = 0; field < row->GetFieldCount(); ++field) {
+        const std::string name = lower_case(row->GetFieldDefnRef(field)->GetNameRef());
+        if ((is_sample ? !own.contains(name) : name == "class") && *row->GetFieldAsString(field))
+          fail(path, " has labels in its field '", name, "', which would be lost: choose another name");
+      }
     }
   }
 }

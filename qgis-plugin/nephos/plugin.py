@@ -33,8 +33,11 @@ class Plugin:
                 action = self.menu.addAction(f"{algorithm.displayName()}…")
                 action.setData(f"{provider.id()}:{algorithm.name()}")
                 if algorithm.name() == "samplemap":
-                    self.menu.addAction("Label the sample", lambda: sample_panel.open_panel(self.iface))
-        self.menu.triggered.connect(lambda action: action.data() and self._open(action.data()))
+                    self.menu.addAction("Label the sample", self._label_sample)
+        self.menu.triggered.connect(lambda action: self._open(action.data()) if action.data() else None)
+
+    def _label_sample(self) -> None:
+        sample_panel.open_panel(self.iface)
 
     def _open(self, algorithm: str) -> None:
         can_run, problem = QgsApplication.processingRegistry().algorithmById(algorithm).canExecute()

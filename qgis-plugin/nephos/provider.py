@@ -56,7 +56,7 @@ class Provider(QgsProcessingProvider):
         return "tif"
 
     def sections(self) -> list[list[Algorithm]]:
-        applications = map(ApplicationAlgorithm, APPLICATIONS)
+        applications: list[Algorithm] = [ApplicationAlgorithm(name) for name in APPLICATIONS]
         return [
             [NewTrainingLayer(), TrainAndClassify(), LabelNext()],
             *(list(section) for _, section in groupby(applications, Algorithm.group)),

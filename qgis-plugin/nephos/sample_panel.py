@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Callable
 from functools import partial
-from itertools import zip_longest
+from typing import cast
 
 import processing
 from qgis.core import (
@@ -50,7 +50,7 @@ def open_panel(iface: QgisInterface, layer: QgsMapLayer | None = None) -> Sample
 
 def close_panels(iface: QgisInterface) -> None:
     for panel in iface.mainWindow().findChildren(SamplePanel):
-        panel.close()
+        cast(SamplePanel, panel).close()
 
 
 class SamplePanel(QgsDockWidget):
@@ -66,18 +66,17 @@ class SamplePanel(QgsDockWidget):
         self.hidden = _hide_answers(layer)
         self.outlines = [_outline(canvas, "black", 3), _outline(canvas, "yellow", 1)]
         self.closed.connect(self._leave)
-        layer.willBeDeleted.connect(self.close)
+        layer.willBeDeleted.connect(self._close)
         self.index = self._next_unlabelled(0)
         self._show(zoom=True)
 
     def _lay_out(self) -> None:
-        actions = {}
+        actions: dict[int, Callable[[], None]] = {}
         self.status, self.buttons = QLabel(), {}
         self.status.setWordWrap(True)
         choices, steps, whole = QVBoxLayout(), QHBoxLayout(), QVBoxLayout()
-        for (code, name), key in zip_longest(
-            self.classes.items(), CLASS_KEYS[: len(self.classes)], fillvalue=""
-        ):
+        for index, (code, name) in enumerate(self.classes.items()):
+            key = CLASS_KEYS[index : index + 1]
             button = self.buttons[code] = _button(
                 f"{key}   {name.replace('&', '&&')}", partial(self.choose, code)
             )
@@ -87,13 +86,13 @@ class SamplePanel(QgsDockWidget):
             if key:
                 actions[ord(key)] = partial(self.choose, code)
         choices.addStretch()
-        for text, key, action in (
+        for text, arrow, action in (
             ("← Back", Qt.Key.Key_Left, partial(self.step, -1)),
             ("Skip →", Qt.Key.Key_Right, partial(self.step, 1)),
             ("Clear (Del)", Qt.Key.Key_Delete, partial(self.choose, None)),
         ):
             steps.addWidget(_button(text, action))
-            actions[key] = action
+            actions[arrow] = action
         self.keys.actions = actions
         scrolled = QScrollArea()
         scrolled.setWidgetResizable(True)
@@ -157,6 +156,9 @@ class SamplePanel(QgsDockWidget):
             self.canvas.mapSettings().layerToMapCoordinates(self.layer, point.geometry().asPoint())
         )
         self.canvas.refresh()
+
+    def _close(self) -> None:
+        self.close()
 
     def _leave(self) -> None:
         self.keys.actions = {}

@@ -7,7 +7,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 from osgeo import gdal, ogr
-from support import GROUND, blobs, box, load, name_classes, point, read, refusal, run, write, write_labels
+from support import (
+    GROUND,
+    blobs,
+    box,
+    ground,
+    load,
+    name_classes,
+    point,
+    read,
+    refusal,
+    run,
+    write,
+    write_labels,
+)
 
 PIXEL = (30 * GROUND) ** 2
 
@@ -308,3 +321,93 @@ def test_north_carolina_is_scored_as_numpy_scores_it(data):
     label(sample(), truth.clip(1))
     low, high = assess("points.gpkg")["overall_accuracy_interval"]
     assert low < exact < high
+
+
+@pytest.fixture
+def halves():
+    """Two classes side by side, and a sample of them that is all right."""
+    values = np.repeat(np.uint8([1, 2]), 50)[None].repeat(200, 0)
+    write("map.tif", values, nodata=0)
+    label(sample("-size", 200), values)
+    return values
+
+
+def rewritten(select, name="again.gpkg"):
+    gdal.VectorTranslate(name, "points.gpkg", SQLStatement=select, SQLDialect="SQLite", layerName="sample")
+    return name
+
+
+def test_ground_that_a_later_map_gains_is_not_hidden_by_what_it_loses():
+    values, rows = np.repeat(np.uint8([1, 2]), 50)[None].repeat(200, 0), np.arange(200)[:, None]
+    write("map.tif", values * (rows >= 100), nodata=0)
+    label(sample("-size", 400), values)
+    write("later.tif", values * (rows >= 50) * (rows < 150), nodata=0)
+    figures = assess("points.gpkg", of="later.tif")
+    assert warned(figures, "not drawn from")
+    assert figures["probability_sample"] is False
+    assert figures["area"] == pytest.approx(5000 * PIXEL, rel=0.15)
+
+
+def test_an_unlabelled_stratum_is_not_handed_to_the_other_classes(halves):
+    figures = assess(rewritten("SELECT * FROM sample WHERE stratum = 2"))
+    assert column(figures, "area") == pytest.approx([0, 10_000 * PIXEL], rel=1e-3)
+    assert column(figures, "area_margin")[0] == pytest.approx(10_000 * PIXEL, rel=1e-3)
+    assert figures["probability_sample"] is False
+
+
+@pytest.mark.parametrize("shape", ["geom", "ST_Buffer(geom, 10)"])
+def test_points_and_plots_keep_their_strata_on_another_map_with_the_same_areas(shape):
+    truth = np.repeat(np.uint8([1, 2]), [10, 90])[None].repeat(100, 0)
+    write("map.tif", truth)
+    label(sample("-size", 200, "-least", 100), truth)
+    write("other.tif", truth.T)
+    moved = rewritten(f"SELECT {shape} AS geom, class, stratum, strat_area FROM sample")
+    assert column(assess(moved, of="other.tif"), "area") == pytest.approx(
+        [1000 * PIXEL, 9000 * PIXEL], rel=1e-3
+    )
+
+
+def test_strata_without_their_areas_are_named(halves):
+    assert warned(
+        assess(rewritten("SELECT geom, class, stratum FROM sample"), "-probability", 1), "strat_area"
+    )
+
+
+def test_repeated_points_count_once_and_must_agree(halves):
+    fields = "SELECT geom, stratum, strat_area, {} AS class FROM sample"
+    figures = assess(rewritten(f"{fields.format('class')} UNION ALL {fields.format('class')}"))
+    assert figures["units"] == 200
+    assert warned(figures, "200 points repeat")
+    at_odds = rewritten(f"{fields.format('class')} UNION ALL {fields.format(1)}", "odds.gpkg")
+    assert "two classes" in refusal("AssessMap", "-in", "map.tif", "-labels", at_odds)
+
+
+@pytest.mark.parametrize("area", ["9,007E+06", "9,01E+06"])
+def test_a_sample_that_a_spreadsheet_has_rounded_and_left_gaps_in(halves, area):
+    points = sample("-size", 20, name="few.gpkg")
+    lines = ["x;y;stratum;strat_area;class"]
+    for number, each in enumerate(points):
+        x, y = ground(each["at"][1] + 0.5, each["at"][0] + 0.5)
+        lines.append(f"{x:.0f};{y:.0f};{each['stratum']};{area};{each['stratum'] if number else 'NA'}")
+    Path("few.csv").write_text("\n".join(lines))
+    figures = assess("few.csv")
+    assert (figures["units"], figures["overall_accuracy"], len(figures["warnings"])) == (19, 1, 1)
+
+
+def test_a_name_that_two_classes_have_is_refused(halves):
+    name_classes("map.tif", {1: "Forest", 2: "Forest"})
+    named = write_labels("named.geojson", [("Forest", point(5, 5)), ("Forest", point(80, 5))])
+    assert "Several classes" in refusal("AssessMap", "-in", "map.tif", "-labels", named)
+
+
+def test_labels_in_a_field_of_the_users_own_are_not_replaced(halves):
+    own = rewritten("SELECT geom, stratum, NULL AS class, 'Forest' AS truth FROM sample")
+    assert "'truth'" in refusal("SampleMap", "-in", "map.tif", "-out", own)
+
+
+@pytest.mark.parametrize("name", ["points.gpkg", "points.geojson"])
+def test_a_map_without_a_crs_is_assessed_by_its_own_sample(name):
+    values = blobs((50, 50), 2, 3)
+    gdal.Open(str(write("map.tif", values)), gdal.GA_Update).SetProjection("")
+    label(sample("-size", 20, name=name), values, name)
+    assert assess(name)["overall_accuracy"] == 1

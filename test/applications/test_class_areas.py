@@ -219,3 +219,28 @@ def test_bad_input_is_refused_by_name(words, cause):
     write("degrees.tif", np.uint8([[1]]), transform=(0, 1, 0, 0, 0, -1), epsg=4326)
     write_labels("far.geojson", [(1, box(50, 50, 60, 60))])
     assert cause in refusal("ClassAreas", "-out", "t.csv", "-il", *words)
+
+
+def test_a_class_that_appears_later_has_a_row_of_zeros_in_earlier_maps():
+    maps = [write(f"{code}.tif", np.full((4, 4), code, np.uint8)) for code in (1, 2)]
+    rows = [(row["scene"], row["class"], row["pixels"]) for row in table(*maps)]
+    assert rows == [("1", "1", "16"), ("1", "2", "0"), ("2", "1", "0"), ("2", "2", "16")]
+
+
+def test_cells_match_across_the_date_line_and_on_pixel_centres():
+    ones = np.ones((10, 10), np.uint8)
+    east = write("east.tif", ones, transform=(189.95, 0.1, 0, 10.05, 0, -0.1), epsg=4326)
+    west = write("west.tif", ones, transform=(-170.05, 0.1, 0, 10.05, 0, -0.1), epsg=4326)
+    rows = table(east, west, "-cell", 0.1)
+    assert {row["pixels"] for row in rows} == {"1"}
+    assert len({(round(float(row["cell_x"]), 6), row["cell_y"]) for row in rows}) == 100
+
+
+def test_the_folders_of_a_kml_file_hold_different_zones():
+    image = write("map.tif", np.ones((10, 10), np.uint8), transform=(0, 1, 0, 10, 0, -1), epsg=4326)
+    square = "<Folder><name>{0}</name><Placemark><Polygon><outerBoundaryIs><LinearRing><coordinates>"
+    square += "{0},0 {1},0 {1},2 {0},2 {0},0</coordinates>"
+    square += "</LinearRing></outerBoundaryIs></Polygon></Placemark></Folder>"
+    Path("z.kml").write_text(f"<kml><Document>{square.format(0, 2)}{square.format(5, 8)}</Document></kml>")
+    assert pixels(table(image, "-vec", "z.kml"), "zone") == {("1", 1): 4, ("2", 1): 6}
+    assert "no geometries" in refusal("ClassAreas", "-il", image, "-out", "table.shp")

@@ -227,7 +227,7 @@ def test_untidy_polygons_are_used_as_far_as_they_make_sense():
     values[280:, 280:] = 0
     bow_tie = {
         "type": "Polygon",
-        "coordinates": [[ground(*xy) for xy in ((210, 100), (250, 140), (250, 100), (210, 140))]],
+        "coordinates": [[ground(*xy) for xy in ((210, 100.5), (250, 140.5), (250, 100.5), (210, 140.5))]],
     }
     shapes = [
         ("half outside", box(-20, 0, 20, 10)),
