@@ -12,8 +12,8 @@ constexpr double kMaxTolerance = 100;
 
 OutlineOptions options_of(const Invocation& call, const Source& source) {
   OutlineOptions options{.diagonals = call.diagonals(), .classes = call.class_codes(source)};
-  auto& [tolerance, concave] = options.polygons.emplace();
-  tolerance = call.number("simplify").value_or(0), concave = call.number("concave");
+  auto& [tolerance, concave] = options.polygons.emplace(
+      OutlineOptions::Polygons{call.number("simplify").value_or(0), call.number("concave")});
   require_between("-simplify", tolerance, 0.0, kMaxTolerance);
   require_between("-concave", concave.value_or(1), 0.001, 1.0);
   if (concave && tolerance > 0) fail("Give either -simplify or -concave");

@@ -16,7 +16,9 @@ class PixelDraw {
   struct Pixel {
     double key;
     int x, y;
-    auto operator<=>(const Pixel&) const = default;
+    bool operator<(const Pixel& other) const {
+      return std::tie(key, x, y) < std::tie(other.key, other.x, other.y);
+    }
   };
 
   PixelDraw(size_t size, int seed) : size_(size), seed_(seed) {}

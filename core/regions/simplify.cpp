@@ -11,14 +11,14 @@
 namespace nephos {
 namespace {
 
-using enum Borders::Flag;
 constexpr uint8_t kVisited = 64;
 
 Corner step(Corner from, int edge) {
-  return {from.y + (edge == kDown) - (edge == kUp), from.x + (edge == kRight) - (edge == kLeft)};
+  return {from.y + (edge == Borders::kDown) - (edge == Borders::kUp),
+          from.x + (edge == Borders::kRight) - (edge == Borders::kLeft)};
 }
 
-int opposite(int edge) { return (edge << 2 | edge >> 2) & kEdges; }
+int opposite(int edge) { return (edge << 2 | edge >> 2) & Borders::kEdges; }
 
 // In pixels squared.
 double distance_to_segment(Corner point, Corner from, Corner to) {
@@ -89,11 +89,11 @@ class Simplifier {
     arc_.assign(1, {at, 0});
     for (int steps = 1;; ++steps) {
       uint8_t& flags = borders_.at(at = step(at, edge));
-      if (flags & kNode) return arc_.push_back({at, steps}), arc_.size() > 2;
+      if (flags & Borders::kNode) return arc_.push_back({at, steps}), arc_.size() > 2;
       if (flags & kVisited) return false;
       flags |= kVisited;
-      if (flags & kVertex) arc_.push_back({at, steps});
-      edge = flags & kEdges & ~opposite(edge);
+      if (flags & Borders::kVertex) arc_.push_back({at, steps});
+      edge = flags & Borders::kEdges & ~opposite(edge);
     }
   }
 
@@ -135,13 +135,14 @@ class Simplifier {
     }
     int others = part.front().steps - part.back().steps - 1;
     for (int y = top; y <= bottom && others <= 0; ++y) {
-      for (int x = left_[y - top]; x <= -right_[y - top]; ++x) others += (borders_.at({y, x}) & kEdges) != 0;
+      for (int x = left_[y - top]; x <= -right_[y - top]; ++x)
+        others += (borders_.at({y, x}) & Borders::kEdges) != 0;
     }
     return others == 0;
   }
 
   void drop(size_t first, size_t last) {
-    for (size_t i = first + 1; i < last; ++i) borders_.at(arc_[i].at) &= ~kVertex;
+    for (size_t i = first + 1; i < last; ++i) borders_.at(arc_[i].at) &= ~Borders::kVertex;
   }
 
   Borders& borders_;
@@ -159,13 +160,15 @@ void simplify(Borders& borders, double tolerance) {
   const Rect strip = borders.strip();
   for (const int y : {strip.y, strip.bottom()}) {
     for (int x = 0; x <= strip.cols; ++x)
-      borders.at({y, x}) |= borders.at({y, x}) & (kUp | kDown) ? kVertex | kNode : 0;
+      borders.at({y, x}) |=
+          borders.at({y, x}) & (Borders::kUp | Borders::kDown) ? Borders::kVertex | Borders::kNode : 0;
   }
   Simplifier simplifier(borders, tolerance);
   for (int y = strip.y; y <= strip.bottom(); ++y) {
-    const int inside = kEdges & ~(y == strip.y ? kUp : 0) & ~(y == strip.bottom() ? kDown : 0);
+    const int inside =
+        Borders::kEdges & ~(y == strip.y ? Borders::kUp : 0) & ~(y == strip.bottom() ? Borders::kDown : 0);
     for (int x = 0; x <= strip.cols; ++x) {
-      if (!(borders.at({y, x}) & kNode)) continue;
+      if (!(borders.at({y, x}) & Borders::kNode)) continue;
       for (unsigned edges = borders.at({y, x}) & inside; edges != 0; edges &= edges - 1)
         simplifier.simplify_arc({y, x}, 1 << std::countr_zero(edges));
     }
@@ -173,9 +176,9 @@ void simplify(Borders& borders, double tolerance) {
   // What is left is rings without a node, and each is first met at a top left corner.
   for (int y = strip.y; y <= strip.bottom(); ++y) {
     for (int x = 0; x <= strip.cols; ++x) {
-      if ((borders.at({y, x}) & (kVertex | kNode | kVisited)) != kVertex) continue;
-      borders.at({y, x}) |= kNode;
-      simplifier.simplify_arc({y, x}, kRight);
+      if ((borders.at({y, x}) & (Borders::kVertex | Borders::kNode | kVisited)) != Borders::kVertex) continue;
+      borders.at({y, x}) |= Borders::kNode;
+      simplifier.simplify_arc({y, x}, Borders::kRight);
     }
   }
 }

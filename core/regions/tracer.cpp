@@ -26,7 +26,7 @@ void for_each_link(std::span<const Run> runs, Joined joined, Link link) {
       const bool at_corner = ahead == 0 && above % 2 != below % 2;
       return (at_corner ? bool(above % 2) != joined(above / 2, below / 2) : ahead > 0) ? above++ : below++;
     };
-    while (above < 2 * middle || below < 2 * bottom) {
+    for (int pair = top; pair < bottom; ++pair) {  // each run has two ends
       const int left = take(), right = take();
       const bool arrives = (left < 2 * middle) != bool(left % 2);
       arrives ? link(y, left, right) : link(y, right, left);

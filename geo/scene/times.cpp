@@ -1,5 +1,6 @@
 #include "geo/scene/times.h"
 
+#include <array>
 #include <chrono>
 #include <iomanip>
 #include <regex>

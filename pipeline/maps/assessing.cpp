@@ -231,7 +231,7 @@ class Assessor {
     const SampledArea sampled = area_on_the_map(strata, sample);
     const double rest = found.area - sampled.value - sampled.without_units;
     if (rest > kNegligible * found.area + 3 * std::sqrt(sampled.variance))
-      strata.push_back({"the ground that the sample was not drawn from", rest});
+      strata.emplace_back() = {"the ground that the sample was not drawn from", rest};
     std::vector<std::string> unchecked;
     for (int c = 0; c < size(); ++c) {
       if (found.mapped_areas[c] > 0 &&

@@ -15,6 +15,7 @@ constexpr int kOtherCode = -1;
 struct ReferenceClass {
   std::optional<int> code;
   std::string name;  // may be empty if it has a code
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 of a comparison for a pointer
   auto operator<=>(const ReferenceClass&) const = default;
 
   // A field's value: a whole number, or else a name.
