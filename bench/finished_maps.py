@@ -11,7 +11,7 @@ def best(application: str, *words: Word) -> Cost:
 
 
 def compare(job: str, peer_name: str, peer: float, ours: Cost) -> None:
-    row(job, peer_name, f"{peer:.1f}", f"{ours.seconds:.2f}", f"{peer / ours.seconds:.1f}")
+    row(job, peer_name, f"{peer:.2f}", f"{ours.seconds:.2f}", f"{peer / ours.seconds:.1f}")
 
 
 def piled(classes: Path, copies: int) -> Path:

@@ -134,8 +134,9 @@ void AreaTable::write_rows(std::vector<FieldValue> row, const Wkb& geometry, con
   Census all = census;
   for (const auto& [code, extent] : counted.tally.whole) all.try_emplace(code);
   for (const auto& [code, name] : counted.class_names) all.try_emplace(code);
-  for (auto code = codes.begin(); counted.class_names.empty() && code != codes.end(); ++code)
-    all.try_emplace(*code);
+  if (counted.class_names.empty()) {
+    for (const int code : codes) all.try_emplace(code);
+  }
   const double total = total_of(census).area;
   const size_t common = row.size();
   for (const auto& [code, extent] : all) {

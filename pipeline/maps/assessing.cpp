@@ -56,15 +56,16 @@ SampledArea area_on_the_map(const std::vector<Reference::Stratum>& strata,
                             const std::vector<SampleUnit>& sample) {
   std::vector<double> units(strata.size()), inside(units);
   for (const auto& [observations, copies] : sample) {
-    for (const Observation& each : observations)
-      units[each.stratum] += double(copies),
-          inside[each.stratum] += each.mapped == kOffTheMap ? 0 : double(copies);
+    for (const Observation& each : observations) {
+      units[each.stratum] += double(copies);
+      if (each.mapped != kOffTheMap) inside[each.stratum] += double(copies);
+    }
   }
   SampledArea found;
   for (size_t h = 0; h < strata.size(); ++h) {
     const double area = strata[h].area, share = units[h] > 0 ? inside[h] / units[h] : 0;
-    found.value += area * share,
-        found.variance += area * area * share * (1 - share) / greater(units[h] - 1, 1.0);
+    found.value += area * share;
+    found.variance += area * area * share * (1 - share) / greater(units[h] - 1, 1.0);
     found.without_units += units[h] > 0 ? 0 : area;
   }
   return found;
@@ -177,10 +178,9 @@ class Assessor {
     found.accuracy = estimate_from_sample(size(), areas, sample);
     warn_of_thin_strata(strata, points ? "point" : "shape");
     // The shares are of the sampled ground, and must not be spread over the rest.
-    double unsampled = 0;
-    for (size_t h = 0; h < areas.size(); ++h) unsampled += found.accuracy.units[h] == 0 ? areas[h] : 0;
-    if (unsampled > kNegligible * found.area) found.probability_sample = false;
-    if (unsampled > 0) found.area = lesser(found.area, area_on_the_map(strata, sample).value);
+    const SampledArea sampled = area_on_the_map(strata, sample);
+    if (sampled.without_units > kNegligible * found.area) found.probability_sample = false;
+    if (sampled.without_units > 0) found.area = lesser(found.area, sampled.value);
   }
 
   std::vector<SampleUnit> point_sample() const {

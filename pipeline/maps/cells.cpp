@@ -34,8 +34,8 @@ Cells::Cells(const Source& map, const Ground& ground, double size)
 }
 
 int Cells::cell_at(int x, int y) const {
-  constexpr double kNudge =
-      1e-7;  // so that centres on the cells' edges all go one way, however they are rounded
+  // Centres on the cells' edges must all go one way, however they are rounded.
+  constexpr double kNudge = 1e-7;
   const Point at = ground_.at({x + 0.5, y + 0.5});
   return int(std::clamp(north_ - 1 - std::floor(at.y / size_ + kNudge), 0.0, rows_ - 1.0)) * cols_ +
          int(std::clamp(std::floor(at.x / size_ + kNudge) - west_, 0.0, cols_ - 1.0));
