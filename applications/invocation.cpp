@@ -113,12 +113,16 @@ std::vector<Invocation::Opener> Invocation::scenes(const std::string& key, bool 
   std::vector<Opener> openers;
   for (size_t i = 0; i < grouped.size(); ++i) {
     openers.emplace_back([this, key, i, files = grouped[i]] {
-      auto source = with_validity(files.front().empty() ? image_in_memory(key, i) : open_source(files));
+      auto source = with_validity(files.front().empty() ? image_in_memory(key, i) : open_scene(files));
       source->validity.keep_fill = flag("keepfill");
       return source;
     });
   }
   return openers;
+}
+
+std::shared_ptr<Source> Invocation::open_scene(const std::vector<std::string>& files) {
+  return open_source(files);
 }
 
 std::shared_ptr<Source> Invocation::image_in_memory(const std::string& key, size_t /*index*/) {

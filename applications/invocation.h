@@ -12,6 +12,8 @@
 
 namespace nephos {
 
+struct TrainingCache;
+
 class Invocation {
  public:
   Invocation(const Application& application, Arguments arguments, Team& team, Log log)
@@ -50,6 +52,8 @@ class Invocation {
   void deliver(Operation operation, const std::shared_ptr<Source>& source, const Team& writers,
                const std::vector<std::string>& keys, std::vector<std::string> other_inputs = {},
                const Observer& observe = {});
+  // What earlier runs have learnt of the images of -il, if the process keeps that.
+  virtual TrainingCache* training_cache() { return nullptr; }
   // Runs `work` with a progress bar.
   virtual void watch(const std::string& description, const std::function<void(const Progress&)>& work) = 0;
 
@@ -57,6 +61,7 @@ class Invocation {
   const Log log;
 
  protected:
+  virtual std::shared_ptr<Source> open_scene(const std::vector<std::string>& files);
   // Where applications are chained in memory, these take an image from the one before, and offer a layer to
   // the next. `written` is the layer's pixel type if it goes to a file too.
   virtual std::shared_ptr<Source> image_in_memory(const std::string& key, size_t index);

@@ -22,11 +22,13 @@ void run(Invocation& call) {
                         .priors = call.words("priors"),
                         .seed = call.integer("seed", INT32_MIN, INT32_MAX).value(),
                         .legend = call.word("legend"),
+                        .previous = call.word("previous"),
                         .model_path = call.word("out"),
                         .report_path = call.word("report"),
                         .figures_path = call.word("figures"),
                         .memory = call.memory(),
-                        .force = call.flag("force")};
+                        .force = call.flag("force"),
+                        .cache = call.training_cache()};
   if (call.word("device") == "gpu")
     call.log.warning("Training runs on the CPU; the model serves the GPU too");
   std::vector<std::string> summary;
@@ -71,6 +73,8 @@ Application train_pnn() {
       {kFile, "legend", "Legend",
        "A table with the columns class, name and colour. Default: the WMO's cloud genera and species, if the "
        "classes are those."},
+      {kFile, "previous", "Previous model",
+       "The log and the figures then say how much of the map has changed since it."},
       {kGroup, "valid", "Validation", "Separate data to estimate the accuracy on."},
       {kRasters, "valid.il", "Validation images", "Like -il."},
       {kLayers, "valid.labels", "Validation labels", "Like -labels."}};

@@ -28,6 +28,12 @@ struct RunRows {
     if (y < top || y >= bottom()) return {};
     return {runs.data() + starts[y - top], runs.data() + starts[y - top + 1]};
   }
+  // Adds to the unfinished row, and lengthens its last run if this continues it.
+  void append(const Run& run) {
+    const bool continues =
+        runs.size() > starts.back() && runs.back().end == run.x && runs.back().code == run.code;
+    continues ? void(runs.back().end = run.end) : runs.push_back(run);
+  }
   void end_row() { starts.push_back(runs.size()); }
 };
 

@@ -66,13 +66,16 @@ class CacheLimit {
     if (bytes > GDALGetCacheMax64()) GDALSetCacheMax64(bytes);
   }
 
+  // For a process that reads the same image again and again: no later limit is lower.
+  static void never_below(size_t bytes) { GDALSetCacheMax64(GIntBig(floor_ = bytes)); }
+
  private:
   CacheLimit(size_t memory, size_t cache) {
     ceiling_ = memory;
-    GDALSetCacheMax64(std::min(previous_, GIntBig(cache)));
+    GDALSetCacheMax64(std::min(previous_, GIntBig(std::max<size_t>(cache, floor_))));
   }
 
-  static inline std::atomic<size_t> ceiling_ = 0;
+  static inline std::atomic<size_t> ceiling_ = 0, floor_ = 0;
   GIntBig previous_ = GDALGetCacheMax64();
 };
 

@@ -1,6 +1,7 @@
 #include "geo/posix.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -44,6 +45,11 @@ void before_fatal_signals(void (*clean_up)()) {
 }
 
 bool output_is_terminal() { return isatty(STDOUT_FILENO) != 0; }
+
+bool input_is_waiting() {
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  return poll(&input, 1, 0) > 0;
+}
 
 std::vector<std::string> command_line() {
   std::vector<std::string> words;

@@ -21,6 +21,8 @@ void remove(const char* path);
 void before_fatal_signals(void (*clean_up)());
 
 bool output_is_terminal();
+// Whether the standard input has something to read, or has ended.
+bool input_is_waiting();
 // The words with which this process was started.
 std::vector<std::string> command_line();
 

@@ -9,7 +9,7 @@
 
 namespace nephos {
 
-void serve_publishing() {
+void serve(const std::function<void(const std::vector<std::string>&)>& answer) {
   std::vector<std::string> words;
   for (std::string word; std::getline(std::cin, word, '\0');) {
     if (!word.empty()) {
@@ -17,7 +17,7 @@ void serve_publishing() {
       continue;
     }
     try {
-      if (words.size() > 2) replace_files(words[0], words[1], {words.begin() + 2, words.end()});
+      answer(words);
     } catch (const std::exception& error) {
       std::cout << error.what();
     }
@@ -26,10 +26,20 @@ void serve_publishing() {
   }
 }
 
+void serve_publishing() {
+  serve([](const std::vector<std::string>& words) {
+    if (words.size() > 2) replace_files(words[0], words[1], {words.begin() + 2, words.end()});
+  });
+}
+
 void print_legend(const std::string& path) {
+  const Legend legend = read_legend(path);
+  std::vector<MapClass> classes;
+  for (const LegendEntry& entry : legend) classes.push_back({-1, entry.key, {}});
+  apply_legend(legend, classes);
   nlohmann::json rows = nlohmann::json::array();
-  for (const LegendEntry& entry : read_legend(path))
-    rows.push_back({entry.key, entry.name, entry.colour ? hex(*entry.colour) : ""});
+  for (size_t i = 0; i < legend.size(); ++i)
+    rows.push_back({legend[i].key, classes[i].name, hex(classes[i].colour)});
   std::cout << rows << '\n';
 }
 

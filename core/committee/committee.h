@@ -21,12 +21,16 @@ struct BandScaling {
   double centre = 0, spread = 1;
   float mean = 0, deviation = 1;  // of sign(x) · log2(1 + |x|), where x = (value − centre) / spread
   float reliance = 0;  // the share of the committee's certainty that a pixel loses if it lacks the band
+
+  bool operator==(const BandScaling&) const = default;
 };
 
 // A principal component of the scaled bands.
 struct Component {
   std::vector<float> weights;  // one for each band
   float deviation = 1;
+
+  bool operator==(const Component&) const = default;
 };
 
 // What turns a pixel's bands into the components that all features are made of.
@@ -35,6 +39,7 @@ struct Spectrum {
   std::vector<Component> components;
 
   std::vector<int> band_numbers() const;
+  bool operator==(const Spectrum&) const = default;
 };
 
 // The features of one network: each statistic in each window.

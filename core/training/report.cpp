@@ -42,6 +42,15 @@ void add_findings(const Report& report, const Committee& committee, Json& json) 
                                 {"taken_for", suspect.found.taken_for},
                                 {"share", suspect.found.share}});
   }
+  json.update({{"changed", optional(report.changed)}, {"doubtful_places", Json::array()}});
+  for (const auto& [found, x, y] : report.doubtful) {
+    json["doubtful_places"].push_back({{"image", report.images[found.at.image]},
+                                       {"column", found.at.x},
+                                       {"row", found.at.y},
+                                       {"x", x},
+                                       {"y", y},
+                                       {"confidence", found.confidence}});
+  }
 }
 
 }  // namespace

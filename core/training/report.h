@@ -20,6 +20,11 @@ struct SuspectFacts {
   std::vector<std::string> patches;
 };
 
+struct PlaceFacts {
+  DoubtfulPlace found;
+  double x, y;  // likewise
+};
+
 // Of a part of one image.
 struct MapPicture {
   int image = 0;
@@ -37,6 +42,8 @@ struct Report {
   bool tuned = true;                  // whether the bandwidths were
 
   std::vector<SuspectFacts> suspects;
+  std::vector<PlaceFacts> doubtful = {};
+  std::optional<double> changed = {};  // the share of the map, since an earlier model
   MapPicture map = {};
 
   // How the samples were held out, as a phrase.

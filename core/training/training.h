@@ -39,6 +39,14 @@ struct Findings {
   double texture = 0;
 };
 
+// For each of some pixels, that of each class.
+using Probabilities = std::vector<std::vector<double>>;
+
+struct DoubtfulPlace {
+  ImagePixel at;
+  double confidence;
+};
+
 struct Training {
   enum class Held { kAreas, kScenes, kSeparateImages };
 
@@ -49,6 +57,7 @@ struct Training {
   Radius apart;  // a sample that is no farther than this from one of those says little about other ground
   std::vector<BandwidthPoint> curve;  // of a single network
   Findings findings;
+  Probabilities ground;  // of a committee that is explained: at the pixels of its GroundSums
 };
 
 }  // namespace nephos

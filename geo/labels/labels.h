@@ -17,25 +17,22 @@ namespace nephos {
 // A label file laid over one image. One thread may use it while others use theirs.
 class Overlay {
  public:
-  static constexpr int32_t kUnlabelled = -1;
-
   virtual ~Overlay() = default;
-  // The class code of each pixel of some whole rows. Returns false, and may leave `codes` alone, if none is
-  // labelled.
-  virtual bool paint(const Rect& rect, std::vector<int32_t>& codes) = 0;
-  // Told what became of those codes once invalid pixels were unlabelled, it notes which shapes gave a pixel.
-  virtual void note_used(const Rect& /*rect*/, const std::vector<int32_t>& /*codes*/) {}
+  // The labelled areas of some whole rows, as the longest runs of one class.
+  virtual RunRows areas(const Rect& rect) = 0;
+  // Told what is left of those without the invalid pixels, it notes which shapes gave a pixel.
+  virtual void note_used(const RunRows& /*valid*/) {}
 
   // Pixels, and the shape that labels them.
   struct Claim {
     Run run;
     size_t shape;
   };
-  // Those of `claims`, which ascend in y, that lie in the rows of `rect`.
-  static std::span<const Claim> in_rows(const std::vector<Claim>& claims, const Rect& rect) {
+  // Those of `claims`, which ascend in y, that lie in the rows from `top` to before `bottom`.
+  static std::span<const Claim> in_rows(const std::vector<Claim>& claims, int top, int bottom) {
     const auto row = [](const Claim& claim) { return claim.run.y; };
-    return {std::ranges::lower_bound(claims, rect.y, {}, row),
-            std::ranges::lower_bound(claims, rect.bottom(), {}, row)};
+    return {std::ranges::lower_bound(claims, top, {}, row),
+            std::ranges::lower_bound(claims, bottom, {}, row)};
   }
 
   std::vector<Claim> points;  // those inside the image, ascending in y

@@ -11,23 +11,24 @@ class RasterOverlay : public Overlay {
   RasterOverlay(const std::string& path, const Source& image)
       : labels_(on_grid_of(image, open_codes(path))) {}
 
-  bool paint(const Rect& rect, std::vector<int32_t>& codes) override {
+  RunRows areas(const Rect& rect) override {
     labels_->read(rect, {1}, block_);
-    codes.assign(rect.area(), kUnlabelled);
-    bool any = false;
+    RunRows rows{rect.y};
     block_.visit(1, [&](const auto view) {
-      for (size_t at = 0; at < codes.size(); ++at) {
-        if (view.stored[at] == 0 || std::isnan(view[at])) continue;
-        const double value = view[at];
-        if (value < 0 || value > kMaxClassCode || value != int32_t(value)) {
-          fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", but ", labels_->name,
-               " holds ", value);
+      for (int y = rect.y; y < rect.bottom(); ++y, rows.end_row()) {
+        for (int x = rect.x; x < rect.right(); ++x) {
+          const size_t at = rect.index(x, y);
+          if (view.stored[at] == 0 || std::isnan(view[at])) continue;
+          const double value = view[at];
+          if (value < 0 || value > kMaxClassCode || value != int32_t(value)) {
+            fail("A class code must be a whole number from 0 to ", kMaxClassCode, ", but ", labels_->name,
+                 " holds ", value);
+          }
+          rows.append({y, x, x + 1, int(value)});
         }
-        codes[at] = int32_t(value);
-        any = true;
       }
     });
-    return any;
+    return rows;
   }
 
  private:

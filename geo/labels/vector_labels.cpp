@@ -20,28 +20,34 @@ class VectorOverlay : public Overlay {
       std::ranges::stable_sort(*claims, {}, [](const Claim& claim) { return claim.run.y; });
   }
 
-  bool paint(const Rect& rect, std::vector<int32_t>& codes) override {
-    constexpr int32_t kContested = -2;
-    if (in_rows(areas_, rect).empty()) return false;
-    codes.assign(rect.area(), kUnlabelled);
-    for (const auto& [run, shape] : in_rows(areas_, rect)) {
-      for (int32_t& code : std::span(&codes[rect.index(run.x, run.y)], run.length()))
-        code = code == kUnlabelled || code == run.code ? run.code : kContested;
-    }
-    contested += std::ranges::count(codes, kContested);
-    std::ranges::replace(codes, kContested, kUnlabelled);
-    return true;
+  RunRows areas(const Rect& rect) override {
+    RunRows rows{rect.y};
+    for (int y = rect.y; y < rect.bottom(); ++y, rows.end_row()) add_row(y, rows);
+    return rows;
   }
 
-  void note_used(const Rect& rect, const std::vector<int32_t>& codes) override {
-    for (const auto& [run, shape] : in_rows(areas_, rect)) {
-      if (!used[shape])
-        used[shape] =
-            std::ranges::count(std::span(&codes[rect.index(run.x, run.y)], run.length()), run.code) > 0;
+  void note_used(const RunRows& valid) override {
+    for (const Claim& claim : in_rows(areas_, valid.top, valid.bottom())) {
+      for_each_part(valid.row(claim.run.y), claim.run,
+                    [&](const Run& /*part*/) { used[claim.shape] = true; });
     }
   }
 
  private:
+  // Sweeps over the ends of the row's claims.
+  void add_row(int y, RunRows& rows) {
+    std::vector<std::array<int, 3>> ends;  // column, +1 or −1, class
+    for (const auto& [run, shape] : in_rows(areas_, y, y + 1))
+      ends.push_back({run.x, 1, run.code}), ends.push_back({run.end, -1, run.code});
+    std::ranges::sort(ends);
+    std::map<int, int> open;  // how many claims of each class
+    for (int from = 0; const auto [x, step, code] : ends) {
+      if (x > from && open.size() == 1) rows.append({y, from, x, open.begin()->first});
+      if (open.size() > 1) contested += x - from;
+      if ((open[code] += step) == 0) open.erase(code);
+      from = x;
+    }
+  }
   std::vector<Claim> areas_;  // ascending in y
 };
 

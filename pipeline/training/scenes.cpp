@@ -9,6 +9,42 @@
 #include "pipeline/band_matching.h"
 
 namespace nephos {
+namespace {
+
+struct Cluster {
+  Rect rect;
+  std::span<size_t> numbers;  // of the pixels in it
+};
+
+Cluster cluster_of(const std::vector<ImagePixel>& pixels, std::span<size_t> numbers) {
+  const auto [left, right] = std::ranges::minmax(numbers, {}, [&](size_t i) { return pixels[i].x; });
+  const auto [top, bottom] = std::ranges::minmax(numbers, {}, [&](size_t i) { return pixels[i].y; });
+  return {{pixels[left].x, pixels[top].y, pixels[right].x - pixels[left].x + 1,
+           pixels[bottom].y - pixels[top].y + 1},
+          numbers};
+}
+
+// Halves it wherever the halves have less to read. Returns how many pixels that is.
+size_t split(const std::vector<ImagePixel>& pixels, const Cluster& whole, Radius reach,
+             std::vector<Cluster>& parts) {
+  constexpr size_t kOverhead = 4096;  // of a part, in pixels
+  const Rect rect = whole.rect;
+  const size_t together = rect.padded(reach).area() + kOverhead, before = parts.size();
+  if (greater(rect.cols, rect.rows) > greater(2 * reach.x, 64)) {
+    const auto middle = std::partition(whole.numbers.begin(), whole.numbers.end(), [&](size_t i) {
+      return rect.cols > rect.rows ? pixels[i].x < rect.x + rect.cols / 2
+                                   : pixels[i].y < rect.y + rect.rows / 2;
+    });
+    size_t apart = split(pixels, cluster_of(pixels, {whole.numbers.begin(), middle}), reach, parts);
+    apart += split(pixels, cluster_of(pixels, {middle, whole.numbers.end()}), reach, parts);
+    if (apart < together) return apart;
+  }
+  parts.resize(before);
+  parts.push_back(whole);
+  return together;
+}
+
+}  // namespace
 
 Scenes::Scenes(std::vector<Opener> images, std::vector<std::shared_ptr<LabelFile>> labels, size_t memory,
                bool force, std::optional<ModelInput> input)
@@ -71,12 +107,13 @@ void Scenes::for_each_strip(const std::vector<ImagePixel>& pixels, const std::ve
     for (auto first = order.begin(); first != order.end();) {
       const auto end =
           std::find_if(first, order.end(), [&](size_t i) { return pixels[i].y >= pixels[*first].y + rows; });
-      const auto [left, right] =
-          std::ranges::minmax(std::span(first, end), {}, [&](size_t i) { return pixels[i].x; });
-      const Rect rect{pixels[left].x, pixels[*first].y, pixels[right].x - pixels[left].x + 1,
-                      pixels[end[-1]].y - pixels[*first].y + 1};
-      source->read(rect.padded(reach), bands, block);
-      work(block, rect, {first, end});
+      const Cluster strip = cluster_of(pixels, {first, end});
+      std::vector<Cluster> parts;
+      any_order_ ? void(split(pixels, strip, reach, parts)) : parts.push_back(strip);
+      for (const auto& [rect, numbers] : parts) {
+        source->read(rect.padded(reach), bands, block);
+        work(block, rect, numbers);
+      }
       first = end;
     }
   });

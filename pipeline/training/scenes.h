@@ -31,6 +31,8 @@ class Scenes {
   const LabelFile& labels(size_t image) const { return *labels_[image]; }
   std::shared_ptr<Source> open(size_t image) const;
   void keep_fill(bool keep) { keep_fill_ = keep; }
+  // For images that are decoded already. Of a file, it is faster to read whole strips.
+  void read_in_any_order() { any_order_ = true; }
 
   // Side by side where there are enough images; otherwise in turn, which leaves the threads to `work`.
   void for_each_image(const std::function<void(size_t image, size_t memory)>& work) const;
@@ -53,7 +55,7 @@ class Scenes {
   size_t memory_;
   bool force_;
   ModelInput input_;
-  bool all_files_ = true, keep_fill_ = false;
+  bool all_files_ = true, keep_fill_ = false, any_order_ = false;
   std::vector<std::string> files_, names_;
   std::vector<SameGround::Image> places_;
 };

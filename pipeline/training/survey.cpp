@@ -9,155 +9,195 @@
 namespace nephos {
 namespace {
 
-class ImageSurvey {
+// Finds out which labelled pixels of an image are valid.
+class LabelSurvey {
  public:
-  ImageSurvey(Source& source, Overlay& overlay, const BandsRead& bands, int image)
-      : source_(source), overlay_(overlay), read_(bands), bands_(bands.numbers), image_(image) {}
+  LabelSurvey(Source& source, Overlay& overlay, const BandsRead& bands, int image)
+      : source_(source), overlay_(overlay), read_(bands), image_(image) {}
 
-  // `probe` gets each block.
-  void run(size_t memory, const std::function<void(const Block&)>& probe) {
-    const Rect bounds = source_.bounds, block = source_.file_block.cropped(bounds);
-    const size_t bytes = lesser(memory / 16, size_t{8} << 20);
-    // Labels are painted in whole rows, and the image is read in whole blocks.
-    const size_t wanted = bytes / (bounds.cols * greater(source_.bytes_per_pixel(bands_), sizeof(int32_t)));
-    const int unit = block.rows <= 1024 ? block.rows : 1;
+  // If there is a `look`, it gets every block of the image. Otherwise only the labelled ones are read.
+  void run(size_t memory, const std::function<void(const Block&)>& look) {
+    const Rect bounds = source_.bounds, file_block = source_.file_block.cropped(bounds);
+    const size_t bytes = lesser(memory / 16, size_t{8} << 20),
+                 pixel_bytes = source_.bytes_per_pixel(read_.numbers);
+    // Labels come in whole rows, and the image is read in whole blocks.
+    const size_t wanted = bytes / (bounds.cols * greater(pixel_bytes, sizeof(int32_t)));
+    const int unit = file_block.rows <= 1024 ? file_block.rows : 1;
+    Block block;
     for (const Rect& strip :
          bounds.tiles(bounds.cols, greater(int(lesser<size_t>(wanted, bounds.rows)) / unit, 1) * unit)) {
-      if (!overlay_.paint(strip, codes_)) codes_.clear();
-      for_each_run(strip, strip, [&](const Run& run) { drawn[run.code] += run.length(); });
-      const std::span points = Overlay::in_rows(overlay_.points, strip);
-      std::vector<int> lacking(points.size());
-      for (const Rect& window : windows(block, strip, bytes / source_.bytes_per_pixel(bands_))) {
-        source_.read(window, bands_, block_);
-        probe(block_);
-        add_window(strip, points, lacking);
+      start(strip);
+      for (const Rect& window :
+           look ? windows(file_block, strip, bytes / pixel_bytes) : labelled_windows(strip)) {
+        source_.read(window, read_.numbers, block);
+        if (look) look(block);
+        add(block);
       }
-      if (!codes_.empty()) overlay_.note_used(strip, codes_);
-      for_each_run(strip, strip, [&](const Run& run) { pixels[run.code] += run.length(), areas_.add(run); });
-      for (size_t i = 0; i < points.size(); ++i) {
-        ++drawn[points[i].run.code];
-        if (lacking[i] > read_.may_lack) continue;
-        ++pixels[points[i].run.code];
-        labelled.points.push_back(points[i].run);
-        overlay_.used[points[i].shape] = true;
-      }
+      finish();
     }
-    labelled.areas = areas_.runs();
+    labelled.areas = kept_.runs();
   }
 
   LabelledPixels labelled;
   std::map<int, double> pixels, drawn;
-  PixelSampler ground{Survey::kGroundPixels};
   std::map<int, PixelSampler> of_class;
-  std::map<int, RangeSampler> ranges;
-  std::map<int, std::string> types;
 
  private:
-  // Unlabels the block's pixels that lack too many bands, and counts those that each point lacks.
-  void add_window(const Rect& strip, std::span<const Overlay::Claim> points, std::vector<int>& lacking) {
-    const Rect window = block_.rect;
-    std::vector<Run> runs;
-    for_each_run(strip, window, [&](const Run& run) { runs.push_back(run); });
-    lacking_.assign(runs.empty() ? 0 : window.area(), 0);
-    for (const int band : bands_) {
-      ranges[band].add(block_, band, image_);
-      types[band] = pixel_type(block_.bands.at(band));
-      block_.visit(band, [&](const auto view) {
-        for (const Run& run : runs) {
-          for (size_t at = window.index(run.x, run.y), end = at + run.length(); at < end; ++at)
-            lacking_[at] += std::isnan(view[at]);
-        }
-        for (size_t i = 0; i < points.size(); ++i) {
-          const Run& point = points[i].run;
-          lacking[i] += window.contains(point.x, point.y) && std::isnan(view(point.x, point.y));
-        }
-      });
-    }
-    for (const Run& run : runs) {
-      for (int x = run.x; x < run.end; ++x) {
-        if (lacking_[window.index(x, run.y)] > read_.may_lack)
-          codes_[strip.index(x, run.y)] = Overlay::kUnlabelled;
-      }
-    }
-    for (const Overlay::Claim& point : points) {
-      if (window.contains(point.run.x, point.run.y)) runs.push_back(point.run);
-    }
-    for (const Run& run : runs)
-      of_class.try_emplace(run.code, Survey::kClassPixels).first->second.add(block_, read_, image_, run);
-    for (int y = window.y; y < window.bottom(); ++y)
-      ground.add(block_, read_, image_, {y, window.x, window.right(), 0});
+  void start(const Rect& strip) {
+    areas_ = overlay_.areas(strip);
+    points_ = Overlay::in_rows(overlay_.points, strip.y, strip.bottom());
+    runs_ = areas_.runs;
+    for (const Overlay::Claim& point : points_) runs_.push_back(point.run);
+    firsts_.assign(1, 0);
+    for (const Run& run : runs_)
+      drawn[run.code] += run.length(), firsts_.push_back(firsts_.back() + run.length());
+    lacking_.assign(firsts_.back(), 0);
   }
 
-  // Those in a part of the strip.
-  template <class Use>
-  void for_each_run(const Rect& strip, const Rect& part, Use use) const {
-    for (int y = part.y; !codes_.empty() && y < part.bottom(); ++y) {
-      const int32_t* row = &codes_[strip.index(0, y)];
-      for (int x = part.x, end = x; x < part.right(); x = end) {
-        while (end < part.right() && row[end] == row[x]) ++end;
-        if (row[x] != Overlay::kUnlabelled) use(Run{y, x, end, row[x]});
+  std::vector<Rect> labelled_windows(const Rect& strip) const {
+    constexpr int kSide = 128;
+    std::set<std::pair<int, int>> tiles;
+    for (const Run& run : runs_) {
+      for (int column = run.x / kSide; column * kSide < run.end; ++column)
+        tiles.emplace(run.y / kSide, column);
+    }
+    std::vector<Rect> all;
+    for (const auto& [row, column] : tiles)
+      all.push_back(Rect{column * kSide, row * kSide, kSide, kSide}.cropped(strip));
+    return all;
+  }
+
+  void add(const Block& block) {
+    const Rect window = block.rect;
+    const auto add_run = [&](size_t i) {
+      const Run& whole = runs_[i];
+      const Run run{whole.y, greater(whole.x, window.x), lesser(whole.end, window.right()), whole.code};
+      if (run.length() <= 0 || !window.contains(run.x, run.y)) return;
+      uint16_t* lacking = &lacking_[firsts_[i] + run.x - whole.x];
+      for (const int band : read_.numbers) {
+        block.visit(band, [&](const auto view) {
+          for (int k = 0; k < run.length(); ++k)
+            lacking[k] += std::isnan(view[window.index(run.x + k, run.y)]);
+        });
       }
+      of_class.try_emplace(run.code, Survey::kClassPixels).first->second.add(block, read_, image_, run);
+    };
+    for (size_t i = areas_.starts[window.y - areas_.top]; i < areas_.starts[window.bottom() - areas_.top];
+         ++i)
+      add_run(i);
+    for (size_t i = areas_.runs.size(); i < runs_.size(); ++i) add_run(i);
+  }
+
+  // Keeps the pixels that lack few enough bands.
+  void finish() {
+    RunRows valid{areas_.top};
+    for (int y = areas_.top; y < areas_.bottom(); ++y, valid.end_row()) {
+      for (size_t i = areas_.starts[y - areas_.top]; i < areas_.starts[y + 1 - areas_.top]; ++i) {
+        for (int x = runs_[i].x; x < runs_[i].end; ++x) {
+          if (lacking_[firsts_[i] + x - runs_[i].x] <= read_.may_lack)
+            valid.append({y, x, x + 1, runs_[i].code});
+        }
+      }
+    }
+    overlay_.note_used(valid);
+    for (const Run& run : valid.runs) pixels[run.code] += run.length(), kept_.add(run);
+    for (size_t i = 0; i < points_.size(); ++i) {
+      if (lacking_[firsts_[areas_.runs.size() + i]] > read_.may_lack) continue;
+      ++pixels[points_[i].run.code];
+      labelled.points.push_back(points_[i].run);
+      overlay_.used[points_[i].shape] = true;
     }
   }
 
   Source& source_;
   Overlay& overlay_;
   const BandsRead& read_;
-  const std::vector<int>& bands_;
   int image_;
-  Block block_;
-  std::vector<int32_t> codes_;     // of a strip; empty if it has no labels
-  std::vector<uint16_t> lacking_;  // how many bands each labelled pixel of the block lacks
-  RunSampler areas_;
+  RunSampler kept_;
+  // Of one strip:
+  RunRows areas_;
+  std::span<const Overlay::Claim> points_;
+  std::vector<Run> runs_;          // those of the areas, and then the points
+  std::vector<size_t> firsts_;     // where each run starts in `lacking_`
+  std::vector<uint16_t> lacking_;  // how many bands each labelled pixel lacks
+};
+
+// Samples of the values of one image, or of several.
+struct ValueSamples {
+  PixelSampler ground{Overview::kGroundPixels};
+  std::map<int, RangeSampler> ranges;
+  std::map<int, std::string> types;
+
+  void add(const Block& block, const BandsRead& read, int image) {
+    const Rect rect = block.rect;
+    for (const int band : read.numbers)
+      ranges[band].add(block, band, image), types[band] = pixel_type(block.bands.at(band));
+    for (int y = rect.y; y < rect.bottom(); ++y) ground.add(block, read, image, {y, rect.x, rect.right(), 0});
+  }
+
+  void merge_into(ValueSamples& all, Overview& overview) const {
+    std::set<int> empty;
+    for (const auto& [band, sampler] : ranges) {
+      const std::optional<Range> range = sampler.range();
+      if (!range) empty.insert(band);
+      if (range && range->low < range->high && types.at(band) != "uint8")
+        overview.magnitudes[band].insert(magnitude(*range));
+      all.ranges[band].merge(sampler);
+      overview.pixel_types[band].insert(types.at(band));
+    }
+    if (empty.size() < ranges.size()) overview.empty_bands.merge(empty);
+    all.ground.merge(ground);
+  }
 };
 
 }  // namespace
 
-Survey::Survey(const Scenes& scenes, const BandsRead& read, const std::vector<ImagePixel>& probes)
-    : labelled(scenes.size()), probed(probes.size() * read.numbers.size()) {
+Survey::Survey(const Scenes& scenes, const BandsRead& read, const std::vector<ImagePixel>& probes,
+               const Overview* known)
+    : Overview(known ? *known : Overview()), labelled(scenes.size()) {
   const std::vector<int>& bands = read.numbers;
+  probed.resize(probes.size() * bands.size());
   std::vector<std::vector<size_t>> probes_of(scenes.size());
   for (size_t i = 0; i < probes.size(); ++i) probes_of[probes[i].image].push_back(i);
   std::map<const LabelFile*, std::vector<bool>> used;
+  ValueSamples all_values;
   std::mutex merging;
   scenes.for_each_image([&](size_t image, size_t memory) {
     const auto source = scenes.open(image);
     source->require_bands(bands);
     const auto overlay = scenes.labels(image).over(*source);
-    ImageSurvey own(*source, *overlay, read, int(image));
-    own.run(memory, [&](const Block& block) {
+    ValueSamples values;
+    const std::function look = [&](const Block& block) {
+      values.add(block, read, int(image));
       for (const size_t i : probes_of[image]) {
         for (size_t b = 0; b < bands.size() && block.rect.contains(probes[i].x, probes[i].y); ++b)
           block.visit(bands[b], [&](const auto view) {
             probed[i * bands.size() + b] = pixel_feature(view(probes[i].x, probes[i].y));
           });
       }
-    });
+    };
+    LabelSurvey own(*source, *overlay, read, int(image));
+    own.run(memory, known ? nullptr : look);
     labelled[image] = std::move(own.labelled);
 
     const std::scoped_lock lock(merging);
-    std::set<int> empty;
-    for (const auto& [band, sampler] : own.ranges) {
-      const std::optional<Range> range = sampler.range();
-      if (!range) empty.insert(band);
-      if (range && range->low < range->high && own.types[band] != "uint8")
-        magnitudes[band].insert(magnitude(*range));
-      ranges[band].merge(sampler);
-      pixel_types[band].insert(own.types[band]);
-    }
-    if (empty.size() < bands.size()) empty_bands.merge(empty);
-    ground.merge(own.ground);
     for (const auto& [code, sampler] : own.of_class)
       of_class.try_emplace(code, kClassPixels).first->second.merge(sampler);
     for (const auto& [code, count] : own.pixels) pixels[code] += count;
     for (const auto& [code, count] : own.drawn) drawn[code] += count;
-    if (const auto size = pixel_size(*source)) pixel_sizes.insert(*size);
     std::vector<bool>& of_file = used.try_emplace(&scenes.labels(image), overlay->used).first->second;
     std::transform(of_file.begin(), of_file.end(), overlay->used.begin(), of_file.begin(), std::logical_or());
-    contested += overlay->contested, met_fill |= source->met_fill();
+    contested += overlay->contested;
+    if (known) return;
+    values.merge_into(all_values, *this);
+    if (const auto size = pixel_size(*source)) pixel_sizes.insert(*size);
+    met_fill |= source->met_fill();
   });
   for (const auto& [file, flags] : used)
     shapes += flags.size(), unused_shapes += std::count(flags.begin(), flags.end(), false);
+  if (known) return;
+  ground = all_values.ground.pixels();
+  for (const auto& [band, sampler] : all_values.ranges) ranges[band] = sampler.range();
 }
 
 void Survey::report(const Scenes& scenes, const Log& log) const {

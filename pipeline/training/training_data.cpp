@@ -20,6 +20,7 @@ TrainingData::TrainingData(const TrainingJob& job, const Log& log)
       scenes(job.training.images, labels.files, job.memory, job.force),
       job_(job),
       log_(log) {
+  if (job.cache) scenes.read_in_any_order();
   if (!job.validation.images.empty())
     validation.emplace(job.validation.images, validation_labels.files, job.memory, job.force, scenes.input());
   std::vector<SameGround::Image> places = scenes.places();
@@ -29,7 +30,7 @@ TrainingData::TrainingData(const TrainingJob& job, const Log& log)
 
 void TrainingData::survey_all(const std::function<BandsRead(const std::set<int>&)>& bands_without) {
   read_ = bands_without({});
-  survey.emplace(scenes, read_, probes(false));
+  survey = survey_training(false);
   if (const std::set<int> empty = survey->empty_bands; !empty.empty()) {
     read_ = bands_without(empty);
     std::string numbers;
@@ -39,7 +40,7 @@ void TrainingData::survey_all(const std::function<BandsRead(const std::set<int>&
       numbers += text(numbers.empty() ? "" : ", ", band);
     }
     log_.warning("Bands without a valid pixel are left out: " + numbers);
-    survey.emplace(scenes, read_, probes(false));
+    survey = survey_training(false);
   }
   keep_labelled_fill();
   survey->report(scenes, log_);
@@ -48,6 +49,28 @@ void TrainingData::survey_all(const std::function<BandsRead(const std::set<int>&
     validation_survey.emplace(*validation, read_, probes(true)).report(*validation, log_);
   }
   compare_images();
+}
+
+Survey TrainingData::survey_training(bool keep_fill) {
+  scenes.keep_fill(keep_fill);
+  const std::tuple key(bands_, read_.may_lack, keep_fill);
+  const auto known = cache_.entries.find(key);
+  Survey found(scenes, read_, probes(false),
+               known == cache_.entries.end() ? nullptr : &known->second.overview);
+  if (known == cache_.entries.end()) cache_.entries[key].overview = found;
+  return found;
+}
+
+GroundSums& TrainingData::ground_sums(bool with_neighbours) {
+  auto& [overview, ground] = cache_.entries.at({bands_, read_.may_lack, keeps_fill_});
+  if (ground) return *ground;
+  std::vector<ImagePixel> sample;
+  for (const PixelSampler::Pixel& pixel : overview.ground) sample.push_back(pixel.at);
+  std::vector<Rect> bounds;
+  // A later job may want them.
+  for (size_t i = 0; (with_neighbours || job_.cache) && i < scenes.size(); ++i)
+    bounds.push_back(scenes.places()[i].bounds);
+  return ground.emplace(std::move(sample), bounds);
 }
 
 // For the training set, random pixels come before those that compare the images.
@@ -74,8 +97,7 @@ void TrainingData::keep_labelled_fill() {
            2 * (found.pixels.contains(of_class.first) ? found.pixels.at(of_class.first) : 0);
   };
   if (std::ranges::any_of(found.drawn, is_mostly_lost)) {
-    scenes.keep_fill(true);
-    Survey with_fill(scenes, read_, probes(false));
+    Survey with_fill = survey_training(true);
     keeps_fill_ = std::ranges::any_of(with_fill.pixels, is_mostly_lost);
     scenes.keep_fill(keeps_fill_);
     if (keeps_fill_) found = std::move(with_fill);
@@ -166,7 +188,7 @@ void TrainingData::record_scales(Model& model) const {
   const Survey& found = survey.value();
   for (const int band : model.bands()) {
     const std::set<std::string>& types = found.pixel_types.at(band);
-    model.input.band_scales[band] = {found.ranges.at(band).range().value_or(Range()),
+    model.input.band_scales[band] = {found.ranges.at(band).value_or(Range()),
                                      types.size() == 1 ? *types.begin() : ""};
     if (types.size() > 1)
       log_.warning(

@@ -16,6 +16,8 @@ class TrainingData {
   // Reads the images. `bands_without` gives the bands to train on if the given ones are empty.
   void survey_all(const std::function<BandsRead(const std::set<int>& empty)>& bands_without);
 
+  // Of the survey's pixels from all over the images.
+  GroundSums& ground_sums(bool with_neighbours);
   std::vector<Sample> training_samples(int per_class) const;
   // Those that lie neither in the training labels nor close to a training sample.
   std::vector<Sample> validation_samples(const Training& training, int per_class) const;
@@ -30,12 +32,15 @@ class TrainingData {
 
  private:
   std::vector<ImagePixel> probes(bool of_validation) const;
+  Survey survey_training(bool keep_fill);
   void keep_labelled_fill();
   void compare_images();
   void record_scales(Model& model) const;
 
   const TrainingJob& job_;
   const Log& log_;
+  TrainingCache own_cache_;
+  TrainingCache& cache_ = job_.cache ? *job_.cache : own_cache_;
   std::optional<SameGround> same_ground_;
   BandsRead read_;
   const std::vector<int>& bands_ = read_.numbers;

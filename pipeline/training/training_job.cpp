@@ -10,6 +10,7 @@
 #include "geo/labels/legends.h"
 #include "geo/output/staged_file.h"
 #include "pipeline/compatibility.h"
+#include "pipeline/model_file.h"
 #include "pipeline/training/pictures.h"
 #include "pipeline/training/training_data.h"
 
@@ -93,20 +94,20 @@ Training network_for(const TrainingJob& job, const TrainingData& data, Recipe re
                        reader_of(data.scenes), progress);
 }
 
-Training committee_for(const TrainingJob& job, const TrainingData& data, const std::vector<int>& bands,
+Training committee_for(const TrainingJob& job, TrainingData& data, const std::vector<int>& bands,
                        const TrainingOptions& options, const std::function<void(double)>& progress) {
   const Survey& survey = data.survey.value();
   CommitteeInputs inputs{data.training_samples(committee_samples(survey.pixels.size())),
                          bands,
-                         survey.ground.pixels(),
+                         survey.ground,
                          {},
                          {},
                          job.patterns};
-  for (const auto& [code, sampler] : survey.of_class)
-    std::ranges::move(sampler.pixels(), std::back_inserter(inputs.labelled));
+  for (const auto& [code, sampler] : survey.of_class) inputs.of_classes.push_back(sampler.pixels());
   for (const Radius radius : job.texture.radii)
     inputs.largest_radius = std::max({inputs.largest_radius.value_or(0), radius.x, radius.y});
-  return train_committee(std::move(inputs), options, sums_reader_of(data.scenes), progress);
+  return train_committee(std::move(inputs), options, data.ground_sums(options.explain),
+                         sums_reader_of(data.scenes), progress);
 }
 
 // Returns the names of those that the model has lost.
@@ -123,16 +124,41 @@ std::vector<std::string> name_classes(const TrainingJob& job, const TrainingData
   return dropped;
 }
 
+Point ground_of(const Scenes& scenes, ImagePixel pixel) {
+  return scenes.places()[pixel.image].placement.to_ground({pixel.x + 0.5, pixel.y + 0.5});
+}
+
 // The clearest few, with their places on the ground.
 std::vector<SuspectFacts> located(const std::vector<Findings::Suspect>& suspects, const Scenes& scenes) {
   constexpr size_t kListed = 12;
   std::vector<SuspectFacts> facts;
   for (const Findings::Suspect& suspect : std::span(suspects).first(lesser(suspects.size(), kListed))) {
     const Sample& sample = suspect.sample;
-    const Point place = scenes.places()[sample.image].placement.to_ground({sample.x + 0.5, sample.y + 0.5});
+    const Point place = ground_of(scenes, {sample.image, sample.x, sample.y});
     facts.push_back({suspect, place.x, place.y, {}});
   }
   return facts;
+}
+
+std::optional<Model> previous_model(const TrainingJob& job, const ModelInput& input) {
+  if (job.previous.empty()) return std::nullopt;
+  Model model = read_model(job.previous);
+  if (!model.committee() || !job.texture.features.empty())
+    fail("-previous compares models that are trained without -features");
+  if (model.input.band_names != input.band_names)
+    fail("-previous is a model for other bands than those of -il");
+  return model;
+}
+
+void review_map(Report& report, TrainingData& data, const std::optional<Model>& previous) {
+  GroundSums& ground = data.ground_sums(true);
+  for (const DoubtfulPlace& place :
+       doubtful_places(ground, report.training.ground, data.survey.value().labelled)) {
+    const auto [x, y] = ground_of(data.scenes, place.at);
+    report.doubtful.push_back({place, x, y});
+  }
+  if (previous)
+    report.changed = changed_share(report.training, *previous, ground, sums_reader_of(data.scenes));
 }
 
 std::vector<std::string> summary(const Report& report) {
@@ -142,7 +168,7 @@ std::vector<std::string> summary(const Report& report) {
   for (const Feature& feature : model.recipe.features) features += " " + feature.name();
   for (size_t m = 0; model.committee() && m < model.committee()->members.size(); ++m)
     features += text(m == 0 ? " " : ", ", name_of(model.committee()->members[m].scale));
-  return {
+  std::vector<std::string> lines{
       model.committee()
           ? text(model.classes.size(), " classes")
           : text(model.classes.size(), " classes, ", model.pnn().pattern_count(), " patterns, ",
@@ -153,6 +179,10 @@ std::vector<std::string> summary(const Report& report) {
                  ? "The accuracy is unknown: label each class in two places, more than a window apart"
                  : "The accuracy is unknown: validate on other ground than the training labels")
           : report.headline() + ". That is not the map's accuracy, which SampleMap and AssessMap measure"};
+  if (report.changed)
+    lines.push_back(text("About ", std::fixed, std::setprecision(1), 100 * *report.changed,
+                         "% of the map differs from that of the previous model"));
+  return lines;
 }
 
 void assess_separately(const TrainingJob& job, const TrainingData& data, Training& training, const Log& log) {
@@ -187,6 +217,7 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
   // Everything that can be refused is refused before the long work.
   TrainingData data(job, log);
   const Legend legend = job.legend.empty() ? Legend() : read_legend(job.legend);
+  const std::optional<Model> previous = previous_model(job, data.scenes.input());
   std::vector<std::string> inputs = data.scenes.files(), outputs;
   if (data.validation)
     inputs.insert(inputs.end(), data.validation->files().begin(), data.validation->files().end());
@@ -208,14 +239,14 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
   const Survey& survey = data.survey.value();
   std::map<int, Range> ranges;
   for (const int band : reading.bands.numbers)
-    ranges[band] = texture.range.resolve(survey.ranges.at(band).range(), band);
+    ranges[band] = texture.range.resolve(survey.ranges.at(band), band);
   progress(0.3);
 
   std::map<int, std::string> names = data.labels.names;
   for (const auto& [code, pixels] : survey.drawn) names.emplace(code, text(code));
   require_between("The number of classes with valid samples", int(survey.pixels.size()), 2, kMaxClasses);
   const TrainingOptions options{job.sigma, parse_priors(job.priors, names, survey.pixels), uint64_t(job.seed),
-                                outputs.size() > 1};
+                                outputs.size() > 1 || previous};
   Training training = reading.recipe ? network_for(job, data, *reading.recipe, ranges, options, progress)
                                      : committee_for(job, data, reading.bands.numbers, options, progress);
   data.describe_input(training.model);
@@ -234,6 +265,7 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
     log.warning(text("Class '", name, "' has no valid sample and is dropped"));
   training.model.validate();
   if (data.validation) assess_separately(job, data, training, log);
+  if (!training.ground.empty()) review_map(report, data, previous);
   for (const auto& [code, pixels] : survey.pixels) report.facts[code].labelled_pixels = pixels;
   if (const std::string cause = report.near_chance(); !cause.empty()) log.warning(cause);
   report.warnings = warnings;

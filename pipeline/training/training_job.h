@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pipeline/texture_choices.h"
-#include "pipeline/training/scenes.h"
+#include "pipeline/training/training_cache.h"
 
 namespace nephos {
 
@@ -24,9 +24,11 @@ struct TrainingJob {
   std::vector<std::string> priors;  // "equal", "proportional", or a number for each class
   int seed = 0;
   std::string legend;
+  std::string previous;                               // a model to compare the map with, if any
   std::string model_path, report_path, figures_path;  // the last two may be empty
   size_t memory = 0;
-  bool force = false;  // accepts images that do not fit the first, or the model
+  bool force = false;              // accepts images that do not fit the first, or the model
+  TrainingCache* cache = nullptr;  // if the training images are kept in memory between jobs
 };
 
 // Returns what to tell the user at the end.

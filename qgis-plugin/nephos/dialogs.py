@@ -111,6 +111,7 @@ EVERYWHERE: dict[str, dict[str, Any]] = {
     "layer": {"hidden": True},
     "legend": {"files": TABLE_FILES},
     "model": {"files": MODEL_FILES},
+    "previous": {"files": MODEL_FILES},
     "ram": FROM_SETTINGS,
     "range.max": {"label": "Value of the highest grey level"},
     "range.min": {"label": "Value of the lowest grey level"},

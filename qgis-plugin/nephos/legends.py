@@ -14,6 +14,7 @@ from qgis.core import (
     QgsMapLayer,
     QgsPalettedRasterRenderer,
     QgsProcessingFeedback,
+    QgsProcessingUtils,
     QgsRasterLayer,
     QgsVectorLayer,
 )
@@ -35,8 +36,19 @@ def distinct_colour(index: int) -> QColor:
     return QColor.fromHsvF((0.58 + index * GOLDEN_RATIO) % 1, 0.7, (0.9, 0.7)[index // 5 % 2])
 
 
-def of_names(names: Iterable[str]) -> list[Entry]:
-    return [Entry(name, name, distinct_colour(index)) for index, name in enumerate(dict.fromkeys(names))]
+def of_names(names: Iterable[str], first_colour: int = 0) -> list[Entry]:
+    return [
+        Entry(name, name, distinct_colour(index))
+        for index, name in enumerate(dict.fromkeys(names), first_colour)
+    ]
+
+
+def clouds(with_species: bool) -> list[Entry]:
+    legend = of_table(CLOUDS, QgsProcessingFeedback())
+    genera = {each.value for each in legend if len(each.value) == 2}
+    return [
+        each for each in legend if with_species or each.value[:3] not in {f"{genus} " for genus in genera}
+    ]
 
 
 def of_table(path: str, feedback: QgsProcessingFeedback) -> list[Entry]:
@@ -44,8 +56,15 @@ def of_table(path: str, feedback: QgsProcessingFeedback) -> list[Entry]:
     legend: dict[str, Entry] = {}
     printed = process.run([installation.program("nephos"), "legend", path], feedback, quiet=True)
     for key, name, colour in json.loads(printed[-1]):
-        legend.setdefault(key, Entry(key, name or key, QColor(colour or distinct_colour(len(legend)))))
+        legend.setdefault(key, Entry(key, name, QColor(colour)))
     return list(legend.values())
+
+
+def colour_for(name: str, others: list[Entry]) -> QColor:
+    """The one that TrainPNN would give a class of that name, such as blue for water."""
+    path = Path(QgsProcessingUtils.generateTempFilename("legend.csv"))
+    write([*others, Entry(name, name, QColor())], path)
+    return of_table(str(path), QgsProcessingFeedback())[-1].colour
 
 
 def of_map(name: str) -> list[Entry]:
@@ -91,5 +110,7 @@ def of_style(layer: QgsMapLayer | str, field: str) -> list[Entry]:
 
 def write(legend: list[Entry], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        rows = [(each.value, each.name, each.colour.name()) for each in legend]
+        rows = [
+            (each.value, each.name, each.colour.name() if each.colour.isValid() else "") for each in legend
+        ]
         csv.writer(file).writerows([("class", "name", "colour"), *rows])

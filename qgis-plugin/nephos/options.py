@@ -31,7 +31,8 @@ def input_options(values: Values) -> Options:
     if options.get("crs") == [] and values.flag("crs.auto"):
         options["crs"] = ["auto"]
     if options.get("nodata") == []:
-        options["nodata"] = _added_nodata(values)
+        images = [layer for key in ("in", "il", "il.more", "valid.il") for layer in values.layers(key)]
+        options["nodata"] = added_nodata(images)
     if options.get("legend") == []:
         options["legend"] = _legend_of_labels(values)
     return options
@@ -130,8 +131,8 @@ def _layer_file(value: Any, image: QgsMapLayer | str, key: str, values: Values, 
     return inputs.snapshot(layer, value, field, values.context, values.feedback)
 
 
-def _added_nodata(values: Values) -> list[str]:
-    images = [layer for key in ("in", "il", "il.more", "valid.il") for layer in values.layers(key)]
+def added_nodata(images: list[QgsMapLayer | str]) -> list[str]:
+    """The words of -nodata."""
     added = [inputs.added_nodata(image) for image in images]
     ranges = set().union(*added)
     if not ranges:

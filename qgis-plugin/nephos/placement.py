@@ -28,7 +28,7 @@ class Placement:
     """`method` is GDAL's, in place of the one that the applications use. With "NONE" it is unreferenced."""
 
     def __init__(self, image: gdal.Dataset, method: str = "") -> None:
-        self.size = image.RasterXSize, image.RasterYSize
+        self.image, self.size = image, (image.RasterXSize, image.RasterYSize)
         self.method = method or _method(image)
         self.wkt = _wkt(image, self.method)
         self.crs = QgsCoordinateReferenceSystem.fromWkt(self.wkt)
@@ -45,6 +45,17 @@ class Placement:
         height = rpc.get("HEIGHT_DEFAULT", rpc.get("HEIGHT_OFF", "0"))
         options = [f"METHOD={self.method}", f"RPC_HEIGHT={height}"]
         self._transformer = None if self.method == "NONE" else gdal.Transformer(self.source, None, options)
+
+    def copy_to(self, other: gdal.Dataset) -> None:
+        """Places an image of the same size alike."""
+        if self.method == "GEOTRANSFORM":
+            other.SetGeoTransform(self.image.GetGeoTransform())
+            other.SetProjection(self.wkt)
+        elif self.method.startswith("GCP"):
+            other.SetGCPs(self.image.GetGCPs(), self.wkt)
+        elif self.method != "NONE":
+            domain = "RPC" if self.method == "RPC" else "GEOLOCATION"
+            other.SetMetadata(self.source.GetMetadata(domain), domain)
 
     def to_ground(self, pixels: list[Point]) -> list[Point]:
         return _applied(self.slant, self._transform(pixels, inverse=False))

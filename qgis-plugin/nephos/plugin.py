@@ -1,4 +1,4 @@
-"""What QGIS loads: the provider, and a menu for those who do not know the Processing Toolbox."""
+"""What QGIS loads: the provider, the mapping panel and a menu."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ import html
 import processing
 from qgis.core import QgsApplication
 from qgis.gui import QgisInterface
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt
 
-from . import sample_panel
+from . import installation, sample_panel
+from .panel.panel import MappingPanel
 from .provider import Provider
 
 
@@ -16,6 +19,7 @@ class Plugin:
     def __init__(self, iface: QgisInterface) -> None:
         self.iface = iface
         self.provider: Provider | None = None
+        self.panel: MappingPanel | None = None
 
     def initProcessing(self) -> Provider:
         if self.provider is None:
@@ -27,6 +31,8 @@ class Plugin:
     def initGui(self) -> None:
         provider = self.initProcessing()
         self.menu = self.iface.rasterMenu().addMenu(provider.icon(), "Nephos")
+        self.paint = self.menu.addAction(provider.icon(), "Paint a map", self.open_panel)
+        self.iface.addRasterToolBarIcon(self.paint)
         for section in provider.sections():
             self.menu.addSeparator()
             for algorithm in section:
@@ -35,6 +41,16 @@ class Plugin:
                 if algorithm.name() == "samplemap":
                     self.menu.addAction("Label the sample", self._label_sample)
         self.menu.triggered.connect(lambda action: self._open(action.data()) if action.data() else None)
+
+    def open_panel(self) -> None:
+        if problem := installation.problem():
+            self.iface.messageBar().pushCritical("Nephos", html.escape(problem))
+            return
+        if self.panel is None:
+            self.panel = MappingPanel(self.iface.mapCanvas())
+            self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.panel)
+        self.panel.setUserVisible(True)
+        self.panel.start()
 
     def _label_sample(self) -> None:
         sample_panel.open_panel(self.iface)
@@ -50,7 +66,13 @@ class Plugin:
         dialog.exec()
 
     def unload(self) -> None:
+        if self.panel is not None:
+            self.panel.stop()
+            self.iface.removeDockWidget(self.panel)
+            sip.delete(self.panel)
+            self.panel = None
         if hasattr(self, "menu"):
+            self.iface.removeRasterToolBarIcon(self.paint)
             sample_panel.close_panels(self.iface)
             self.iface.rasterMenu().removeAction(self.menu.menuAction())
             self.menu.deleteLater()

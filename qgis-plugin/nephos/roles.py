@@ -6,9 +6,18 @@ Left to QGIS, a second run would start from the first one's map as its image, an
 from __future__ import annotations
 
 from enum import IntEnum
+from typing import cast
 
 from qgis import utils
-from qgis.core import QgsMapLayer, QgsPalettedRasterRenderer, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    QgsLayerTreeGroup,
+    QgsLayerTreeLayer,
+    QgsMapLayer,
+    QgsPalettedRasterRenderer,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
 
 from . import samples
 
@@ -23,13 +32,29 @@ class Role(IntEnum):
     CONFIDENCE = 2
     MAP = 3
     HULLS = 4
-    LABELS = 5
-    SUGGESTIONS = 6
-    SAMPLE = 7
+    PREVIEW = 5
+    LABELS = 6
+    SUGGESTIONS = 7
+    SAMPLE = 8
 
 
 def assign(layer: QgsMapLayer, role: Role) -> None:
     layer.setCustomProperty(PROPERTY, role.name)
+
+
+def move_to_top(node: QgsLayerTreeLayer) -> None:
+    """Of its group."""
+    group = cast(QgsLayerTreeGroup, node.parent())
+    if group.children()[0] is not node:
+        group.insertChildNode(0, node.clone())
+        group.removeChildNode(node)
+
+
+def raise_labels() -> None:
+    """A new map would hide them."""
+    for node in reversed(QgsProject.instance().layerTreeRoot().findLayers()):
+        if node.layer() is not None and node.layer().customProperty(PROPERTY) == Role.LABELS.name:
+            move_to_top(node)
 
 
 def likeliest(role: Role) -> QgsMapLayer | None:

@@ -17,21 +17,20 @@ from qgis.core import (
     QgsRasterLayer,
     QgsRectangle,
     QgsVectorLayer,
-    QgsWkbTypes,
 )
-from qgis.gui import QgisInterface, QgsDockWidget, QgsMapCanvas, QgsRubberBand
-from qgis.PyQt import sip
+from qgis.gui import QgisInterface, QgsDockWidget, QgsMapCanvas
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtGui import QColor
-from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from . import inputs, roles, samples
 from .failure import Failure
 from .keys import CLASS_KEYS, Keys
+from .markers import Marker
+from .panel.controls import button
 from .roles import Role
 
 PIXELS_IN_VIEW = 60
-ANSWERS = {each.name for each in (Role.CONFIDENCE, Role.MAP, Role.HULLS, Role.LABELS)}
+ANSWERS = {each.name for each in (Role.CONFIDENCE, Role.MAP, Role.HULLS, Role.PREVIEW, Role.LABELS)}
 
 
 def open_panel(iface: QgisInterface, layer: QgsMapLayer | None = None) -> SamplePanel | None:
@@ -64,7 +63,7 @@ class SamplePanel(QgsDockWidget):
         self.keys = Keys(self, [self, canvas])
         self._lay_out()
         self.hidden = _hide_answers(layer)
-        self.outlines = [_outline(canvas, "black", 3), _outline(canvas, "yellow", 1)]
+        self.marker = Marker(canvas)
         self.closed.connect(self._leave)
         layer.willBeDeleted.connect(self._close)
         self.index = self._next_unlabelled(0)
@@ -77,12 +76,12 @@ class SamplePanel(QgsDockWidget):
         choices, steps, whole = QVBoxLayout(), QHBoxLayout(), QVBoxLayout()
         for index, (code, name) in enumerate(self.classes.items()):
             key = CLASS_KEYS[index : index + 1]
-            button = self.buttons[code] = _button(
+            choice = self.buttons[code] = button(
                 f"{key}   {name.replace('&', '&&')}", partial(self.choose, code)
             )
-            button.setCheckable(True)
-            button.setStyleSheet("text-align: left; padding: 4px 8px")
-            choices.addWidget(button)
+            choice.setCheckable(True)
+            choice.setStyleSheet("text-align: left; padding: 4px 8px")
+            choices.addWidget(choice)
             if key:
                 actions[ord(key)] = partial(self.choose, code)
         choices.addStretch()
@@ -91,7 +90,7 @@ class SamplePanel(QgsDockWidget):
             ("Skip →", Qt.Key.Key_Right, partial(self.step, 1)),
             ("Clear (Del)", Qt.Key.Key_Delete, partial(self.choose, None)),
         ):
-            steps.addWidget(_button(text, action))
+            steps.addWidget(button(text, action))
             actions[arrow] = action
         self.keys.actions = actions
         scrolled = QScrollArea()
@@ -102,7 +101,7 @@ class SamplePanel(QgsDockWidget):
         whole.addWidget(self.status)
         whole.addWidget(scrolled)
         whole.addLayout(steps)
-        whole.addWidget(_button("Assess the map…", self.assess))
+        whole.addWidget(button("Assess the map…", self.assess))
         self.setWidget(QWidget())
         self.widget().setLayout(whole)
 
@@ -144,10 +143,9 @@ class SamplePanel(QgsDockWidget):
         self.status.setText(
             f"<b>Point {self.index + 1} of {len(self.points)}</b>; {done} labelled.<br>{question}"
         )
-        for code, button in self.buttons.items():
-            button.setChecked(code == samples.label_of(point))
-        for outline in self.outlines:
-            outline.setToGeometry(QgsGeometry.fromRect(_square(point, 1)), self.layer)
+        for code, choice in self.buttons.items():
+            choice.setChecked(code == samples.label_of(point))
+        self.marker.show(QgsGeometry.fromRect(_square(point, 1)), self.layer)
         view = self.canvas.mapSettings().layerExtentToOutputExtent(self.layer, _square(point, PIXELS_IN_VIEW))
         # After the first point the scale is the user's.
         if zoom:
@@ -162,26 +160,10 @@ class SamplePanel(QgsDockWidget):
 
     def _leave(self) -> None:
         self.keys.actions = {}
-        while self.outlines:
-            sip.delete(self.outlines.pop())
+        self.marker.remove()
         while self.hidden:
             if node := QgsProject.instance().layerTreeRoot().findLayer(self.hidden.pop()):
                 node.setItemVisibilityChecked(True)
-
-
-def _button(text: str, action: Callable[[], None]) -> QPushButton:
-    button = QPushButton(text)
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    button.clicked.connect(lambda: action())
-    return button
-
-
-def _outline(canvas: QgsMapCanvas, colour: str, width: int) -> QgsRubberBand:
-    band = QgsRubberBand(canvas, QgsWkbTypes.GeometryType.PolygonGeometry)
-    band.setStrokeColor(QColor(colour))
-    band.setFillColor(QColor("transparent"))
-    band.setWidth(width)
-    return band
 
 
 def _square(point: QgsFeature, pixels: int) -> QgsRectangle:

@@ -13,12 +13,14 @@ from qgis.core import (
     QgsMarkerSymbol,
     QgsPalettedRasterRenderer,
     QgsPalLayerSettings,
+    QgsProperty,
     QgsRasterLayer,
     QgsRasterShader,
     QgsRendererCategory,
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
     QgsSymbol,
+    QgsSymbolLayer,
     QgsTextBufferSettings,
     QgsTextFormat,
     QgsVectorLayer,
@@ -31,18 +33,33 @@ from . import legends, swaths
 from .legends import Entry
 
 CONFIDENCE = {0.0: "#2b0a3d", 0.5: "#c2364f", 0.75: "#f59a45", 1.0: "#fdf6d3"}
+UNCERTAINTY = {0.0: "#ffff0000", 0.5: "#ffff0000", 0.8: "#c0ffb000", 1.0: "#00ffff00"}  # with alpha first
+MANY_HULLS = 300
+IS_LARGE = "area($geometry) > area(transform(@map_extent, @map_crs, @layer_crs)) / 500"
 MOST_CATEGORIES = 1001  # a model's classes, and Unknown
 
 
 def class_map(layer: QgsRasterLayer) -> None:
-    legend = legends.of_map(swaths.original(layer.source()))
+    paletted(layer, legends.of_map(swaths.original(layer.source())))
+
+
+def paletted(layer: QgsRasterLayer, legend: list[Entry]) -> None:
     classes = [QgsPalettedRasterRenderer.Class(int(each.value), each.colour, each.name) for each in legend]
     if classes:
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
 
 
 def confidence(layer: QgsRasterLayer) -> None:
-    first, *stops, last = (QgsGradientStop(value, QColor(colour)) for value, colour in CONFIDENCE.items())
+    _gradient(layer, CONFIDENCE)
+
+
+def uncertainty(layer: QgsRasterLayer) -> None:
+    """Of a confidence: the scene shows through where that is high."""
+    _gradient(layer, UNCERTAINTY)
+
+
+def _gradient(layer: QgsRasterLayer, colours: dict[float, str]) -> None:
+    first, *stops, last = (QgsGradientStop(value, QColor(colour)) for value, colour in colours.items())
     ramp = QgsColorRampShader(0, 1, QgsGradientColorRamp(first.color, last.color, False, stops))
     ramp.setColorRampItemList(
         [
@@ -60,6 +77,9 @@ def confidence(layer: QgsRasterLayer) -> None:
 
 
 def hulls(layer: QgsVectorLayer, legend: list[Entry]) -> None:
+    """Of many regions of a map, the small ones appear as one zooms in."""
+    is_crowded = layer.featureCount() > MANY_HULLS and "class" in layer.fields().names()
+
     def symbol(colour: QColor) -> QgsSymbol:
         if layer.geometryType() != QgsWkbTypes.GeometryType.PolygonGeometry:
             plain = QgsSymbol.defaultSymbol(layer.geometryType())
@@ -68,6 +88,10 @@ def hulls(layer: QgsVectorLayer, legend: list[Entry]) -> None:
         # The casing shows a hull against its own class on the map.
         cased = _outline(QColor("#1a1a1a"), 0.55)
         cased.appendSymbolLayer(_outline(colour, 0.3).takeSymbolLayer(0))
+        for line in cased.symbolLayers() if is_crowded else ():
+            line.setDataDefinedProperty(
+                QgsSymbolLayer.Property.PropertyLayerEnabled, QgsProperty.fromExpression(IS_LARGE)
+            )
         return cased
 
     _by_class(layer, legend, symbol)

@@ -85,6 +85,11 @@ class Values:
             raise Failure(f"Choose one layer for “{self.dialog[key].label}”.")
         return layers[0]
 
+    def first_layer(self) -> QgsMapLayer | str:
+        """What the results are of, if anything."""
+        keys = (each.key for each in self.dialog.parameters if each.kind in LAYER_KINDS)
+        return next((layer for key in keys for layer in self.layers(key)), "")
+
     def outputs(self) -> dict[str, str]:
         """The files to write. QGIS notes for loading those that the user wants opened."""
         paths = {}

@@ -38,7 +38,7 @@ def test_what_is_drawn_on_it_is_mapped_in_its_colours(scene):
     for name, shape in areas(names):
         wkt = ogr.ForceToMultiPolygon(ogr.CreateGeometryFromJson(str(shape).replace("'", '"'))).ExportToWkt()
         assert layer.addFeature(feature(layer, wkt, **{"class": name}))
-    classes, _ = execute_and_load(
+    _, classes = execute_and_load(
         "trainandclassify", {"in": scene, "labels": layer, "out": TEMPORARY, **QUICK}
     )
     assert colours(classes) == {name: fills(layer)[name] for name in names}

@@ -73,7 +73,7 @@ NetworkCase random_committee_case(int seed, int largest_side) {
   const Design design = design_committee(committee.spectrum, samples, random.pick({0, 2, 10, 40, 100, 100}));
   committee.members = !design.wide.empty() && random.one_in(2) ? design.wide : design.all();
   const Examples examples(
-      samples, {}, committee.spectrum, committee.members,
+      samples, committee.spectrum, committee.members,
       [&](const std::vector<ImagePixel>& places, const Spectrum& spectrum, const std::vector<Scale>& scales) {
         SampledSums sums = make_sampled_sums(spectrum, scales, int(places.size()));
         std::vector<cpu::WindowSampler::Point> points;

@@ -26,8 +26,8 @@ void add_borders(const Scale& scale, int samples, int count, std::vector<Table>&
 
 }  // namespace
 
-Examples::Examples(const std::vector<Sample>& samples, const std::vector<ImagePixel>& unlabelled,
-                   const Spectrum& spectrum, const std::vector<Member>& members, const SumsReader& read) {
+Examples::Examples(const std::vector<Sample>& samples, const Spectrum& spectrum,
+                   const std::vector<Member>& members, const SumsReader& read) {
   const int count = int(samples.size()), borders = count / kSamplesPerBorder;
   for (const Sample& sample : samples) {
     if (codes.empty() || codes.back() != sample.code) codes.push_back(sample.code);
@@ -39,7 +39,6 @@ Examples::Examples(const std::vector<Sample>& samples, const std::vector<ImagePi
     rows.push_back({row, int(std::ranges::lower_bound(codes, sample.code) - codes.begin()), sample.group});
     pixels.push_back({sample.image, sample.x, sample.y});
   }
-  pixels.insert(pixels.end(), unlabelled.begin(), unlabelled.end());
   const std::vector<Scale> scales = scales_of(members);
   SampledSums sums = read(pixels, spectrum, scales);
   for (size_t m = 0; m < scales.size(); ++m) {

@@ -14,13 +14,13 @@ namespace nephos {
 using SumsReader =
     std::function<SampledSums(const std::vector<ImagePixel>&, const Spectrum&, const std::vector<Scale>&)>;
 
-// The tables' rows are the samples, then the border examples, then the unlabelled pixels.
+// The tables' rows are the samples, then the border examples, then any that the reader adds.
 //
 // Labels lie inside areas, so a network would never have seen a window that straddles a border, and would
 // give it a third class. A border example is a sample whose windows are partly filled with another sample's.
 struct Examples {
-  Examples(const std::vector<Sample>& samples, const std::vector<ImagePixel>& unlabelled,
-           const Spectrum& spectrum, const std::vector<Member>& members, const SumsReader& read);
+  Examples(const std::vector<Sample>& samples, const Spectrum& spectrum, const std::vector<Member>& members,
+           const SumsReader& read);
 
   std::vector<int> codes;       // ascending
   std::vector<FitRow> rows;     // of the samples and the border examples

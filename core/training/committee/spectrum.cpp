@@ -47,8 +47,11 @@ BandScaling fit_band(int band, std::vector<double> values) {
   return scaling;
 }
 
-// Of the complete pixels if there are enough. Otherwise a missing band counts as its mean.
-Eigen::MatrixXd covariance(const Spectrum& spectrum, std::span<const PixelSampler::Pixel> pixels) {
+// A band that is constant, or repeats another, adds only rounding.
+constexpr double kLeastVariance = 1e-6;
+
+// A column for each of the complete pixels if there are enough. Otherwise a missing band counts as its mean.
+Eigen::MatrixXd scaled_pixels(const Spectrum& spectrum, const Pixels& pixels) {
   const auto is_complete = [](const PixelSampler::Pixel& pixel) {
     return std::ranges::none_of(pixel.values, [](double value) { return std::isnan(value); });
   };
@@ -65,16 +68,16 @@ Eigen::MatrixXd covariance(const Spectrum& spectrum, std::span<const PixelSample
     }
     ++count;
   }
-  Eigen::MatrixXd lower = Eigen::MatrixXd::Zero(bands, bands);
-  lower.selfadjointView<Eigen::Lower>().rankUpdate(scaled.leftCols(count), 1 / double(count));
+  return scaled.leftCols(count);
+}
+
+Eigen::MatrixXd covariance(const Eigen::MatrixXd& scaled) {
+  Eigen::MatrixXd lower = Eigen::MatrixXd::Zero(scaled.rows(), scaled.rows());
+  lower.selfadjointView<Eigen::Lower>().rankUpdate(scaled, 1 / double(scaled.cols()));
   return lower;
 }
 
-}  // namespace
-
-Spectrum fit_spectrum(const std::vector<int>& bands, std::span<const PixelSampler::Pixel> pixels) {
-  if (bands.size() > kMaxCommitteeBands)
-    fail("Training reads at most ", kMaxCommitteeBands, " bands, not ", bands.size(), ": choose with -bands");
+Spectrum spectrum_of(const std::vector<int>& bands, const Pixels& pixels) {
   Spectrum spectrum;
   for (size_t b = 0; b < bands.size(); ++b) {
     std::vector<double> values;
@@ -84,10 +87,8 @@ Spectrum fit_spectrum(const std::vector<int>& bands, std::span<const PixelSample
     std::ranges::sort(values);
     spectrum.bands.push_back(fit_band(bands[b], std::move(values)));
   }
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solved(covariance(spectrum, pixels));
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solved(covariance(scaled_pixels(spectrum, pixels)));
   for (auto k = std::ssize(bands) - 1; k >= 0 && spectrum.components.size() < kMaxComponents; --k) {
-    // A band that is constant, or repeats another, adds only rounding.
-    constexpr double kLeastVariance = 1e-6;
     const double variance = solved.eigenvalues()[k];
     if (variance < kLeastVariance && !spectrum.components.empty()) break;
     const Eigen::VectorXd axis = solved.eigenvectors().col(k);
@@ -96,6 +97,50 @@ Spectrum fit_spectrum(const std::vector<int>& bands, std::span<const PixelSample
         {{weights.begin(), weights.end()}, variance < kLeastVariance ? 1 : float(std::sqrt(variance))});
   }
   return spectrum;
+}
+
+// The squared length of what the components leave of each pixel, ascending.
+std::vector<double> residuals(const Spectrum& spectrum, const Pixels& pixels) {
+  const Eigen::MatrixXd scaled = scaled_pixels(spectrum, pixels);
+  Eigen::RowVectorXd left = scaled.colwise().squaredNorm();
+  for (const auto& [weights, deviation] : spectrum.components)
+    left -= (Eigen::RowVectorXf::Map(weights.data(), scaled.rows()).cast<double>() * scaled).cwiseAbs2();
+  std::vector<double> sorted(left.begin(), left.end());
+  std::ranges::sort(sorted);
+  return sorted;
+}
+
+bool hides_a_class(const Spectrum& spectrum, const Pixels& ground, const std::vector<Pixels>& of_classes) {
+  const auto is_constant = [&](size_t b) {
+    return std::ranges::none_of(ground, [&](const auto& pixel) {
+      return std::abs(logarithm(spectrum.bands[b], pixel.values[b]) - spectrum.bands[b].centre) > 0;
+    });
+  };
+  // A constant band has no scale of its own to measure a residual by.
+  for (size_t b = 0; b < spectrum.bands.size(); ++b) {
+    for (size_t c = 0; c < of_classes.size() && is_constant(b); ++c) {
+      const auto differs = [&](const auto& pixel) {
+        return std::abs(pixel.values[b] - spectrum.bands[b].centre) > 0;
+      };
+      if (std::ranges::any_of(of_classes[c], differs)) return true;
+    }
+  }
+  if (spectrum.components.size() == spectrum.bands.size()) return false;
+  const double usual = quantile(residuals(spectrum, ground), 0.99) + 100 * kLeastVariance;
+  return std::ranges::any_of(of_classes, [&](const Pixels& pixels) {
+    return !pixels.empty() && quantile(residuals(spectrum, pixels), 0.5) > usual;
+  });
+}
+
+}  // namespace
+
+Spectrum fit_spectrum(const std::vector<int>& bands, Pixels ground, const std::vector<Pixels>& of_classes) {
+  if (bands.size() > kMaxCommitteeBands)
+    fail("Training reads at most ", kMaxCommitteeBands, " bands, not ", bands.size(), ": choose with -bands");
+  Spectrum spectrum = spectrum_of(bands, ground);
+  if (!hides_a_class(spectrum, ground, of_classes)) return spectrum;
+  for (const Pixels& pixels : of_classes) ground.insert(ground.end(), pixels.begin(), pixels.end());
+  return spectrum_of(bands, ground);
 }
 
 int major_components(const Spectrum& spectrum) {

@@ -7,9 +7,13 @@
 
 namespace nephos {
 
-// From pixels all over the images. Some of each class are added, or a band in which only a rare class stands
-// out would seem constant.
-Spectrum fit_spectrum(const std::vector<int>& bands, std::span<const PixelSampler::Pixel> pixels);
+using Pixels = std::vector<PixelSampler::Pixel>;
+
+// From pixels all over the images, so that it stays the same while labels are added. The pixels `of_classes`
+// count only if the others would hide a class, as when it is rare and stands out in a band that is otherwise
+// constant.
+Spectrum fit_spectrum(const std::vector<int>& bands, Pixels ground,
+                      const std::vector<Pixels>& of_classes = {});
 
 // How many components hold nearly all the variance.
 int major_components(const Spectrum& spectrum);

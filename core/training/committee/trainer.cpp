@@ -10,7 +10,6 @@
 #include "core/training/committee/calibration.h"
 #include "core/training/committee/design.h"
 #include "core/training/committee/findings.h"
-#include "core/training/committee/spectrum.h"
 
 namespace nephos {
 namespace {
@@ -43,8 +42,9 @@ std::vector<int> weigh(std::vector<Member>& members, size_t narrow, const CrossV
 
 // The root of each class's share of the map, as equal priors would draw it. Equal priors scatter rare classes
 // over common ones, and the whole share would lose them.
-std::vector<float> priors_from_map(Committee committee, const std::vector<Table>& features, int first_row) {
-  std::vector<int> rows(features.front().rows() - first_row);
+std::vector<float> priors_from_map(Committee committee, const std::vector<Table>& features, int first_row,
+                                   size_t count) {
+  std::vector<int> rows(count);
   std::iota(rows.begin(), rows.end(), first_row);
   std::vector<Table> posteriors;
   for (size_t m = 0; m < features.size(); ++m)
@@ -65,20 +65,19 @@ std::vector<float> priors_from_map(Committee committee, const std::vector<Table>
 
 int committee_samples(size_t classes) { return std::clamp(14'000 / int(classes), 100, 3500); }
 
-Training train_committee(CommitteeInputs inputs, const TrainingOptions& options, const SumsReader& read,
-                         const std::function<void(double)>& progress) {
+Training train_committee(CommitteeInputs inputs, const TrainingOptions& options, GroundSums& ground,
+                         const SumsReader& read, const std::function<void(double)>& progress) {
   Training result;
   const std::vector<Sample>& samples = result.samples = std::move(inputs.samples);
   result.held = group_by_scene(result.samples) ? Training::Held::kScenes : Training::Held::kAreas;
-  std::vector<ImagePixel> unlabelled;
-  for (const PixelSampler::Pixel& pixel : inputs.ground) unlabelled.push_back(pixel.at);
-  inputs.ground.insert(inputs.ground.end(), inputs.labelled.begin(), inputs.labelled.end());
+
   Committee& committee = result.model.predictor.emplace<Committee>();
-  committee.spectrum = fit_spectrum(inputs.bands, inputs.ground);
+  committee.spectrum = fit_spectrum(inputs.bands, std::move(inputs.ground), inputs.of_classes);
 
   const Design design = design_committee(committee.spectrum, samples, inputs.largest_radius);
   std::vector<Member> members = design.all();
-  const Examples examples(samples, unlabelled, committee.spectrum, members, read);
+  const Examples examples(samples, committee.spectrum, members,
+                          [&](const auto&... arguments) { return ground.read(arguments..., read); });
   progress(0.7);
   const size_t classes = examples.codes.size();
   for (const int code : examples.codes) result.model.classes.push_back({code, text(code), {}});
@@ -98,7 +97,7 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   const bool has_narrow = kept.front() == 0;
   if (has_narrow) set_decisive_leads(held, features.front(), committee.members.front());
   if (options.priors.empty())
-    committee.priors = priors_from_map(committee, features, int(examples.rows.size()));
+    committee.priors = priors_from_map(committee, features, int(examples.rows.size()), ground.sample_size());
   for (size_t c = committee.priors.size(); c < classes; ++c)
     committee.priors.push_back(float(options.priors.at(examples.codes[c])));
   // Wide windows alone give a smooth map, whose borders no edge in the image marks.
@@ -110,7 +109,9 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   result.assessment = held.assess(committee);
   const int apart = 2 * closeness(committee.members.back().scale);
   result.apart = {apart, apart};
-  if (options.explain) result.findings = examine(result.model, samples, features, held);
+  if (!options.explain) return result;
+  result.findings = examine(result.model, samples, features, held);
+  result.ground = probabilities_at(committee, features, int(examples.rows.size()));
   return result;
 }
 

@@ -16,7 +16,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QApplication, QWidget
 
-from .. import installation, roles, widgets
+from .. import installation, loading, roles, widgets
 from ..dialogs import CLASSIFY, Dialog, relabel
 from ..failure import Failure
 from ..process import in_main_thread
@@ -26,10 +26,10 @@ ICON = str(Path(__file__).parent.with_name("icon.svg"))
 _dialogs: list[QWidget] = []
 
 
-def lasting_file(stem: str) -> str:
-    """A new GeoPackage's name. In a temporary file, the user's work would be gone when QGIS closes."""
+def lasting_file(stem: str, suffix: str = ".gpkg") -> str:
+    """A new name beside the project. In a temporary file, the user's work would be gone when QGIS closes."""
     folder = Path(QgsProject.instance().homePath() or Path.home())
-    paths = (folder / (f"{stem}_{number}.gpkg" if number > 1 else f"{stem}.gpkg") for number in count(1))
+    paths = (folder / (f"{stem}_{number}{suffix}" if number > 1 else stem + suffix) for number in count(1))
     return str(next(path for path in paths if not path.exists()))
 
 
@@ -110,7 +110,10 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         earlier = context.layersToLoadOnCompletion()
         try:
-            return self.execute(Values(self, self.dialog, parameters, context, feedback))
+            values = Values(self, self.dialog, parameters, context, feedback)
+            results = self.execute(values)
+            loading.note_origin(values.first_layer(), context)
+            return results
         except Failure as error:
             cause = relabel(str(error), self.dialog.parameters)
         # QGIS would go on to load the outputs, which are missing or an earlier run's.

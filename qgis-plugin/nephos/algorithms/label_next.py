@@ -31,6 +31,7 @@ from ..values import Values
 from .base import Algorithm
 
 MOST_CELLS = 250_000
+DEVIATIONS = 3  # chosen on the suite of docs/performance.md
 Cell = tuple[int, int]
 
 
@@ -62,7 +63,7 @@ class LabelNext(Algorithm):
                 "size",
                 "integer",
                 "Width of an area in pixels",
-                "Confidence is averaged over squares this wide: single pixels are uncertain on any border.",
+                "Squares this wide must be doubtful throughout: single pixels are uncertain on any border.",
                 default="21",
                 limits=(1, 10_000),
                 advanced=True,
@@ -87,7 +88,8 @@ class LabelNext(Algorithm):
         width, height, wanted = image.RasterXSize, image.RasterYSize, values.integer("count")
         size = max(values.integer("size"), math.ceil(math.sqrt(width * height / MOST_CELLS)))
         size = min(size, width, height)
-        means = _mean_confidence(image.GetRasterBand(1), size, values.feedback)
+        band = image.GetRasterBand(1)
+        means = _averages(band, size, gdal.GRIORA_Average, values.feedback)
         if not means or not all(0 <= mean <= 1.001 for mean in means.values()) or image.RasterCount > 1:
             raise Failure("-confidence must be one band of values from 0 to 1, as a map's is.")
 
@@ -96,7 +98,13 @@ class LabelNext(Algorithm):
             return placement.drawn_at([(column, row)])[0]
 
         labelled = _labelled_areas(values, crs)
-        cells = iter(sorted(means, key=means.__getitem__))
+        roots = _averages(band, size, gdal.GRIORA_RMS, values.feedback)
+
+        def certainty(cell: Cell) -> float:
+            """On a border the mean is low too, but confidence varies: both sides are sure."""
+            return means[cell] + DEVIATIONS * math.sqrt(max(roots[cell] ** 2 - means[cell] ** 2, 0))
+
+        cells = iter(sorted(means, key=certainty))
         spacing = (
             values.integer("spacing") / size if values.all("spacing") else math.sqrt(len(means) / wanted) / 2
         )
@@ -116,7 +124,7 @@ class LabelNext(Algorithm):
         return {"out": path}
 
 
-def _mean_confidence(band: gdal.Band, size: int, feedback: QgsFeedback) -> dict[Cell, float]:
+def _averages(band: gdal.Band, size: int, kind: int, feedback: QgsFeedback) -> dict[Cell, float]:
     """Of the squares whose centre is classified."""
     columns, rows = band.XSize // size, band.YSize // size
     means = {}
@@ -124,7 +132,7 @@ def _mean_confidence(band: gdal.Band, size: int, feedback: QgsFeedback) -> dict[
         check_cancel(feedback)
         feedback.setProgress(100 * row / rows)
         strip = (0, row * size, columns * size, size, columns, 1)
-        averages = array("f", band.ReadRaster(*strip, gdal.GDT_Float32, resample_alg=gdal.GRIORA_Average))
+        averages = array("f", band.ReadRaster(*strip, gdal.GDT_Float32, resample_alg=kind))
         valid = band.GetMaskBand().ReadRaster(*strip)
         for column, mean in enumerate(averages):
             if valid[column] and not math.isnan(mean):

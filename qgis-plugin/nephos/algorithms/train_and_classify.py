@@ -7,10 +7,18 @@ from typing import Any
 
 from qgis.core import QgsProcessing, QgsProcessingMultiStepFeedback
 
-from ..dialogs import CLASSIFY, HULLS, TRAIN, Dialog, Parameter
+from .. import inputs
+from ..dialogs import APPLICATIONS, CLASSIFY, HULLS, TRAIN, Dialog, Parameter
 from ..values import Values
 from .application import ApplicationAlgorithm
 from .base import Algorithm
+
+OUTLINERS = {"hulls": "ConvexHulls", "regions": "OutlineRegions"}
+
+
+def least_size(application: str, pixels: int) -> int:
+    """Hulls overlap, so a map can show only a few hundred. Polygons need only lose their specks."""
+    return max(pixels // 1000, 1) if application == "ConvexHulls" else 20
 
 
 def _parameters() -> list[Parameter]:
@@ -19,11 +27,22 @@ def _parameters() -> list[Parameter]:
         TRAIN["labels"],
         TRAIN["field"],
         CLASSIFY["majority"],
-        replace(HULLS["minsize"], label="Smallest region with a hull, in pixels"),
+        replace(
+            HULLS["minsize"],
+            label="Smallest region with an outline, in pixels",
+            help="Default: a thousandth of the map for hulls, and 20 for polygons.",
+        ),
         CLASSIFY["extent"],
         CLASSIFY["out"],
         CLASSIFY["confidence"],
         replace(CLASSIFY["hulls"], advanced=False),
+        replace(
+            APPLICATIONS["OutlineRegions"]["out"],
+            key="regions",
+            label="Polygons",
+            optional=True,
+            advanced=True,
+        ),
         TRAIN["report"],
         replace(TRAIN["out"], key="model", optional=True),
     ]
@@ -62,16 +81,17 @@ class TrainAndClassify(Algorithm):
             ("TrainPNN", {**given, "il": image, "out": outputs["model"]}),
             ("ClassifyPNN", {**given, "hulls": None}),
         ]
-        if "hulls" in outputs:
-            steps.append(
-                (
-                    "ConvexHulls",
-                    {"in": outputs["out"], "out": outputs["hulls"], "minsize": given.get("minsize")},
-                )
-            )
+        steps += [
+            (name, {"in": outputs["out"], "out": outputs[key], "minsize": given.get("minsize")})
+            for key, name in OUTLINERS.items()
+            if key in outputs
+        ]
         feedback = QgsProcessingMultiStepFeedback(len(steps), values.feedback)
         for number, (application, parameters) in enumerate(steps):
             feedback.setCurrentStep(number)
+            if application in OUTLINERS.values() and not values.all("minsize"):
+                made = inputs.open_raster(outputs["out"])
+                parameters["minsize"] = least_size(application, made.RasterXSize * made.RasterYSize)
             step = ApplicationAlgorithm(application)
             step.initAlgorithm()
             known = {each.key: parameters.get(each.key) for each in step.dialog.parameters}

@@ -6,15 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from qgis import utils
-from qgis.core import (
-    QgsEditorWidgetSetup,
-    QgsFieldConstraints,
-    QgsProject,
-    QgsVectorFileWriter,
-    QgsVectorLayer,
-)
+from qgis.core import QgsCoordinateReferenceSystem, QgsProject, QgsVectorLayer
 
-from .. import legends, roles, styles
+from .. import label_layers, legends
 from ..dialogs import TABLE_FILES, Dialog, Parameter
 from ..failure import Failure
 from ..loading import when_loaded
@@ -22,7 +16,6 @@ from ..roles import Role
 from ..values import Values
 from .base import Algorithm, lasting_file
 
-FIELD = "class"
 LONGEST_OPEN_LEGEND = 12
 
 
@@ -70,24 +63,8 @@ class NewTrainingLayer(Algorithm):
             raise Failure(f"A training layer is a GeoPackage, so {path} must end in .gpkg.")
         if Path(path).exists():
             raise Failure(f"{path} exists and may hold labels: choose another name.")
-        empty = QgsVectorLayer(f"MultiPolygon?crs=EPSG:4326&field={FIELD}:string(0)", "", "memory")
-        if values.crs("crs").isValid():
-            empty.setCrs(values.crs("crs"))
-        options = QgsVectorFileWriter.SaveVectorOptions()
-        options.driverName, options.fileEncoding = "GPKG", "UTF-8"
-        failure, message, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
-            empty, path, values.context.transformContext(), options
-        )
-        if failure != QgsVectorFileWriter.WriterError.NoError:
-            raise Failure(f"Cannot write {path}: {message}")
-        layer = QgsVectorLayer(path, "", "ogr")
-        styles.labels(layer, FIELD, legend)
-        _set_form(layer, legend)
-        roles.assign(layer, Role.LABELS)
-        save_style = (
-            getattr(layer, "saveStyleToDatabaseV2", None) or layer.saveStyleToDatabase
-        )  # V2: from 3.44
-        save_style("Nephos labels", "", True, "")
+        crs = values.crs("crs")
+        label_layers.create(path, crs if crs.isValid() else QgsCoordinateReferenceSystem("EPSG:4326"), legend)
         when_loaded(path, values.context, _start_drawing, Role.LABELS)
         return {"out": path}
 
@@ -102,17 +79,6 @@ def _legend(values: Values) -> list[legends.Entry]:
     if len(legend) < 2:
         raise Failure("A map needs at least two classes. Separate them with commas.")
     return legend
-
-
-def _set_form(layer: QgsVectorLayer, legend: list[legends.Entry]) -> None:
-    field = layer.fields().lookupField(FIELD)
-    choices = [{each.name: each.value} for each in legend]
-    layer.setEditorWidgetSetup(field, QgsEditorWidgetSetup("ValueMap", {"map": choices}))
-    layer.setEditorWidgetSetup(layer.fields().lookupField("fid"), QgsEditorWidgetSetup("Hidden", {}))
-    layer.setFieldConstraint(field, QgsFieldConstraints.Constraint.ConstraintNotNull)
-    form = layer.editFormConfig()
-    form.setReuseLastValue(field, True)
-    layer.setEditFormConfig(form)
 
 
 def _start_drawing(layer: QgsVectorLayer) -> None:

@@ -1,0 +1,1 @@
+"""The mapping panel: paint labels, and watch the map change."""
