@@ -90,6 +90,8 @@ def main(work: Path) -> None:
     measure("The scene: 1 band, in strips", work / "paper.tif")
     for title, name in (("Dubai 1: 3 bands", "dubai1"), ("Landsat 5 clouds: 6 bands", "landsat5_clouds")):
         measure(title, tiled([data / "maps" / name / "image.tif"], work / f"{name}.tif"))
+    run(sys.executable, ROOT / "test/applications/granules.py", work, 203)
+    measure("A MODIS swath: 2 bands", next(work.glob("MOD02QKM*")))
     plugin.unload()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
+import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -64,7 +65,10 @@ def colour_for(name: str, others: list[Entry]) -> QColor:
     """The one that TrainPNN would give a class of that name, such as blue for water."""
     path = Path(QgsProcessingUtils.generateTempFilename("legend.csv"))
     write([*others, Entry(name, name, QColor())], path)
-    return of_table(str(path), QgsProcessingFeedback())[-1].colour
+    # process.run() would take events, and with them the keys that the user types next.
+    command = [installation.program("nephos"), "legend", str(path)]
+    printed = subprocess.run(command, capture_output=True, env=installation.environment()).stdout
+    return QColor(json.loads(printed)[-1][2]) if printed.startswith(b"[") else distinct_colour(len(others))
 
 
 def of_map(name: str) -> list[Entry]:

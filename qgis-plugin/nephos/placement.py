@@ -6,6 +6,7 @@ import math
 import re
 import statistics
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import product
 
 from osgeo import gdal, osr
@@ -15,6 +16,7 @@ Point = tuple[float, float]
 FEWEST_FOR_A_SPLINE = 10
 # A spline's cost grows with the cube of its points.
 NODES_A_SIDE = 31
+NODES_OF_A_PART = 11
 STEPS_A_SIDE = 64
 NOWHERE = (float("nan"), float("nan"))
 
@@ -46,16 +48,24 @@ class Placement:
         options = [f"METHOD={self.method}", f"RPC_HEIGHT={height}"]
         self._transformer = None if self.method == "NONE" else gdal.Transformer(self.source, None, options)
 
-    def copy_to(self, other: gdal.Dataset) -> None:
-        """Places an image of the same size alike."""
+    def copy_to(self, other: gdal.Dataset, left: int, top: int) -> None:
+        """Places a part of the image alike. Only of a swath may it start elsewhere than at the corner."""
         if self.method == "GEOTRANSFORM":
             other.SetGeoTransform(self.image.GetGeoTransform())
             other.SetProjection(self.wkt)
-        elif self.method.startswith("GCP"):
+        elif self.method == "GCP_POLYNOMIAL":
             other.SetGCPs(self.image.GetGCPs(), self.wkt)
+        elif self.method == "RPC":
+            other.SetMetadata(self.image.GetMetadata("RPC"), "RPC")
         elif self.method != "NONE":
-            domain = "RPC" if self.method == "RPC" else "GEOLOCATION"
-            other.SetMetadata(self.source.GetMetadata(domain), domain)
+            # A few points place a part about as well as the whole spline does, and are drawn much faster.
+            shares = [
+                (1 - math.cos(math.pi * node / (NODES_OF_A_PART - 1))) / 2 for node in range(NODES_OF_A_PART)
+            ]
+            nodes = [(x * other.RasterXSize, y * other.RasterYSize) for x, y in product(shares, shares)]
+            places = self.drawn_at([(left + x, top + y) for x, y in nodes])
+            pairs = zip(places, nodes)  # noqa: B905
+            other.SetGCPs([gdal.GCP(*at, 0, *node) for at, node in pairs if not math.isnan(at[0])], self.wkt)
 
     def to_ground(self, pixels: list[Point]) -> list[Point]:
         return _applied(self.slant, self._transform(pixels, inverse=False))
@@ -73,6 +83,7 @@ class Placement:
             aims = [(x + u - i, y + v - j) for (x, y), (u, v), (i, j) in zip(aims, pixels, hits)]  # noqa: B905
         return self.to_ground(aims)
 
+    @cached_property
     def bounds(self) -> QgsRectangle:
         return _line(self.to_ground(self._lattice())).boundingBox()
 
@@ -89,7 +100,7 @@ class Placement:
 
     def window(self, area: QgsRectangle) -> QgsRectangle:
         """Around the image's pixels that lie in the area."""
-        ring = QgsGeometry.fromRect(area.intersect(self.bounds())).densifyByCount(STEPS_A_SIDE)
+        ring = QgsGeometry.fromRect(area.intersect(self.bounds)).densifyByCount(STEPS_A_SIDE)
         pixels = _line(self.to_pixels([(each.x(), each.y()) for each in ring.vertices()]))
         covered = QgsGeometry.fromPolygonXY([[QgsPointXY(each) for each in pixels.points()]]).makeValid()
         return covered.intersection(QgsGeometry.fromRect(QgsRectangle(0, 0, *self.size))).boundingBox()

@@ -130,7 +130,7 @@ def _swath_of(layer: QgsRasterLayer) -> gdal.Dataset | None:
 def _write_view(placement: Placement, path: str, with_alpha: bool) -> None:
     x, xx, xy, y, yx, yy = placement.slant
     slant = f"+proj=affine +xoff={x!r} +s11={xx!r} +s12={xy!r} +yoff={y!r} +s21={yx!r} +s22={yy!r}"
-    is_spline, bounds = placement.method == "GCP_TPS", placement.bounds()
+    is_spline, bounds = placement.method == "GCP_TPS", placement.bounds
     pixel = placement.fine_pixel() / math.sqrt(2)  # so that the view skips none, at any slant
     source = f"{path}.source.vrt"  # A view can only refer to a file.
     placement.source.GetDriver().CreateCopy(source, placement.source)

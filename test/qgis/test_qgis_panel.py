@@ -320,6 +320,14 @@ def test_a_swath_is_painted_and_previewed_in_its_own_pixels(user):
     )
 
 
+def test_a_modis_granule_is_imported_when_it_is_dropped(user):
+    granules = pytest.importorskip("granules", reason="This Python has no pyhdf")
+    path = Path(granules.archive_name("MOD02QKM")).absolute()
+    granules.write_granule(path, granules.Orbit(frames=100))
+    user.drop(path)
+    assert (user.panel.scene.width, user.panel.scene.height) == (400, 160)
+
+
 def test_a_file_that_is_no_scene_is_refused_by_name(user):
     Path("notes.txt").write_text("no pixels")
     user.drop(Path("notes.txt").absolute())

@@ -92,7 +92,7 @@ class MappingPanel(QgsDockWidget):
         self._try(self.open, next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
 
     def _make_widgets(self) -> None:
-        self.scenes = LayerChoice(is_scene, "Choose a layer, or drop a product")
+        self.scenes = LayerChoice(is_scene, "Choose a layer")
         self.label_layers = LayerChoice(is_labels, "A new layer")
         self.table = ClassTable()
         self.add = button("Add a class", partial(self._try, self._add_class))
@@ -209,7 +209,11 @@ class MappingPanel(QgsDockWidget):
         if labels is not None:
             labels.deleteLater()
         self.doubts.forget()
-        self.status.setText("Add the classes that you want to map." if image else "")
+        self.status.setText(
+            "Add the classes that you want to map."
+            if image
+            else "Choose a scene, or drop a file or a product's folder here."
+        )
         if isinstance(image, QgsRasterLayer):
             self._try(self._begin, image, shapes)
         self.scenes.set_layer(image if self.scene else None)

@@ -13,8 +13,10 @@ from qgis.PyQt.QtXml import QDomDocument, QDomElement
 
 from .. import inputs, roles, styles
 from ..legends import Entry
+from ..placement import is_swath
 from ..roles import Role
 from .scene import Scene
+from .tiles import Box
 
 NAME = "Preview"
 SOURCE = (
@@ -26,7 +28,7 @@ SOURCE = (
 
 class Piece(NamedTuple):
     path: Path
-    box: tuple[int, int, int, int]
+    box: Box
 
 
 class Preview(QObject):
@@ -34,12 +36,18 @@ class Preview(QObject):
         super().__init__(parent)
         self.scene, self.layer_id = scene, ""
         self.opacity, self.visible = 0.5, True
+        self.box: Box = (0, 0, scene.width, scene.height)
         QgsProject.instance().writeProject.connect(self._leave_out_of_tree)
         QgsProject.instance().writeMapLayer.connect(self._leave_out_of_layers)
 
     def layer(self) -> QgsRasterLayer | None:
         layer = QgsProject.instance().mapLayer(self.layer_id)
         return layer if isinstance(layer, QgsRasterLayer) else None
+
+    def follow(self, view: Box) -> bool:
+        """Whether it must be shown again. Of a swath, only the part in view is placed."""
+        before, self.box = self.box, view if is_swath(self.scene.image) else self.box
+        return self.box != before
 
     def show(self, pieces: list[Piece], path: Path, legend: list[Entry] | None) -> None:
         """Later pieces lie on earlier ones. Without a legend they are of confidence. `path` is a new name."""
@@ -86,16 +94,15 @@ class Preview(QObject):
         return layer
 
     def _write_mosaic(self, pieces: list[Piece], path: Path) -> None:
-        scene, newest = self.scene, inputs.open_raster(str(pieces[-1].path))
+        newest, (left, top, *size) = inputs.open_raster(str(pieces[-1].path)), self.box
         like = newest.GetRasterBand(1)
-        mosaic = gdal.GetDriverByName("VRT").Create(str(path), scene.width, scene.height, 1, like.DataType)
-        scene.placement.copy_to(mosaic)
+        mosaic = gdal.GetDriverByName("VRT").Create(str(path), *size, 1, like.DataType)
+        self.scene.placement.copy_to(mosaic, left, top)
         band = mosaic.GetRasterBand(1)
         band.SetNoDataValue(like.GetNoDataValue())
-        for piece in pieces:
-            band.SetMetadataItem(
-                "piece", SOURCE.format(html.escape(str(piece.path)), *piece.box), "new_vrt_sources"
-            )
+        for name, (x, y, *size) in pieces:
+            source = SOURCE.format(html.escape(str(name)), x - left, y - top, *size)
+            band.SetMetadataItem("piece", source, "new_vrt_sources")
 
     # Its files are temporary, so a saved project must not name it.
     def _leave_out_of_tree(self, document: QDomDocument) -> None:

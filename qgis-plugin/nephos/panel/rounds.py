@@ -51,6 +51,7 @@ class Rounds(QObject):
         self.covered: set[Tile] = set()
         self.classifying: set[Tile] = set()
         self.repainted, self.unshown = 0.0, False
+        self.needed_before: set[Path | None] = set()  # The canvas may still be drawing them.
         # One edit may be announced several times.
         self.soon = QTimer(self)
         self.soon.setSingleShot(True)
@@ -84,6 +85,10 @@ class Rounds(QObject):
             return
         corners = window.xMinimum(), window.yMinimum(), window.xMaximum(), window.yMaximum()
         view = set() if window.isEmpty() else Tiles.around(*corners).each()
+        if view:
+            self.unshown |= self.preview.follow(
+                Tiles.around(*corners).pixels(self.scene.width, self.scene.height)
+            )
         missing = view - self.covered
         if not missing:
             self._finish("The preview is up to date." if view else "The scene is out of view.")
@@ -181,11 +186,10 @@ class Rounds(QObject):
             self._tidy({mosaic, self.model, *(each.path for each in self.stale + self.pieces)})
 
     def _tidy(self, needed: set[Path | None]) -> None:
-        self.canvas.stopRendering()  # It may still be drawing the old pieces.
         for path in self.folder.iterdir():
-            if path not in needed and path.is_file():
+            if path not in needed | self.needed_before and path.is_file():
                 path.unlink(missing_ok=True)
-        self.canvas.refresh()
+        self.needed_before = needed
 
     def _restyle(self) -> None:
         self.preview.restyle(self._legend())

@@ -42,10 +42,12 @@ def open_scene(path: str) -> QgsRasterLayer:
     """Adds a file or a product to the project. A product becomes a stack of its bands, which is kept."""
     name = Path(path).stem
     if Path(path).suffix.lower() not in PLAIN_SUFFIXES:
-        stack = lasting_file(name, ".vrt")
-        command = [installation.program("otbcli_StackBands"), "-il", path, "-out", stack]
-        process.run(command, QgsProcessingFeedback(), quiet=True)
-        path = stack
+        try:
+            path = _converted("StackBands", "-il", path, ".vrt")
+        except Failure as error:
+            if "ImportMODIS" not in str(error):
+                raise
+            path = _converted("ImportMODIS", "-in", path, ".tif")
     layer = QgsRasterLayer(path, name, "gdal")
     if not layer.isValid():
         raise Failure(f"Cannot open {path} as a raster.")
@@ -54,6 +56,13 @@ def open_scene(path: str) -> QgsRasterLayer:
     QgsProject.instance().addMapLayer(layer, False)
     QgsProject.instance().layerTreeRoot().insertLayer(0, layer).setExpanded(False)
     return layer
+
+
+def _converted(application: str, key: str, path: str, suffix: str) -> str:
+    out = lasting_file(Path(path).stem, suffix)
+    command = [installation.program(f"otbcli_{application}"), key, path, "-out", out]
+    process.run(command, QgsProcessingFeedback(), quiet=True)
+    return out
 
 
 def _show_true_colours(layer: QgsRasterLayer) -> None:

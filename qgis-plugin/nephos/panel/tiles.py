@@ -9,6 +9,7 @@ from typing import NamedTuple
 SIDE = 128  # pixels
 MOST_IN_A_PIECE = 192  # tiles: enough for a window of 1920 × 1080
 Tile = tuple[int, int]
+Box = tuple[int, int, int, int]  # x, y, width and height
 
 
 class Tiles(NamedTuple):
@@ -24,8 +25,8 @@ class Tiles(NamedTuple):
     def each(self) -> set[Tile]:
         return set(product(self.columns, self.rows))
 
-    def pixels(self, width: int, height: int) -> tuple[int, int, int, int]:
-        """As x, y, width and height, within an image of that size."""
+    def pixels(self, width: int, height: int) -> Box:
+        """Within an image of that size."""
         x, y = self.columns.start * SIDE, self.rows.start * SIDE
         return x, y, min(self.columns.stop * SIDE, width) - x, min(self.rows.stop * SIDE, height) - y
 
