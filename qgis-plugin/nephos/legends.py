@@ -63,6 +63,9 @@ def of_table(path: str, feedback: QgsProcessingFeedback) -> list[Entry]:
 
 def colour_for(name: str, others: list[Entry]) -> QColor:
     """The one that TrainPNN would give a class of that name, such as blue for water."""
+    for _, cloud, colour in csv.reader(Path(CLOUDS).read_text(encoding="utf-8").splitlines()[1:]):
+        if cloud.casefold() == name.casefold():
+            return QColor(colour)
     path = Path(QgsProcessingUtils.generateTempFilename("legend.csv"))
     write([*others, Entry(name, name, QColor())], path)
     # process.run() would take events, and with them the keys that the user types next.

@@ -50,6 +50,15 @@ def move_to_top(node: QgsLayerTreeLayer) -> None:
         group.removeChildNode(node)
 
 
+def move_under(node: QgsLayerTreeLayer, layer: QgsMapLayer) -> None:
+    """Into that layer's group."""
+    upper = QgsProject.instance().layerTreeRoot().findLayer(layer.id())
+    if upper is not None:
+        group = cast(QgsLayerTreeGroup, upper.parent())
+        group.insertChildNode(group.children().index(upper) + 1, node.clone())
+        cast(QgsLayerTreeGroup, node.parent()).removeChildNode(node)
+
+
 def raise_labels() -> None:
     """A new map would hide them."""
     for node in reversed(QgsProject.instance().layerTreeRoot().findLayers()):

@@ -3,7 +3,7 @@
 from nephos.panel.panel import MappingPanel
 from qgis.core import QgsLayerTreeModel, QgsProject
 from qgis.gui import QgsLayerTreeMapCanvasBridge, QgsMapCanvas
-from qgis.PyQt.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from qgis.PyQt.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThreadPool, QUrl
 from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QMainWindow
@@ -33,8 +33,12 @@ class Painter:
 
     def close(self):
         self.panel.close()
-        self.canvas.stopRendering()
-        self.canvas.waitWhileRendering()
+        self.canvas.freeze(True)
+        # Cancelled drawing goes on for a moment, and would crash without the canvas's cache.
+        wait_until(
+            lambda: QThreadPool.globalInstance().activeThreadCount() == 0 and not self.canvas.isDrawing()
+        )
+        QApplication.processEvents()
         for each in (self.bridge, self.tree, self.window):
             each.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -6,7 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from nephos import swaths
-from qgis.core import QgsProperty
+from qgis.core import (
+    QgsExpressionContext,
+    QgsExpressionContextUtils,
+    QgsMapRendererSequentialJob,
+    QgsMapSettings,
+    QgsProperty,
+    QgsRectangle,
+)
+from qgis.PyQt.QtCore import QSize
 from qgis_support import (
     CLOUD_COLOURS,
     QUICK,
@@ -30,6 +38,44 @@ def extent(left, top, right, bottom):
 
 def band_names(path):
     return [band["description"] for band in info(path)["bands"]]
+
+
+def test_running_again_replaces_temporary_layers_of_the_same_scene_only(scene, model):
+    other = str(write(Path("other.tif").absolute(), three_textures(1)))
+    given = {"model": model, "out": TEMPORARY, "hulls": TEMPORARY}
+    first = {each.id() for each in execute_and_load("classifypnn", {"in": scene, **given})}
+    second = execute_and_load("classifypnn", {"in": scene, **given})
+    assert len(second) == len(first)
+    assert not first & {each.id() for each in second}
+    second[0].setName("Kept")
+    assert len(execute_and_load("classifypnn", {"in": scene, **given})) == len(first) + 1
+    assert len(execute_and_load("classifypnn", {"in": other, **given})) == 2 * len(first) + 1
+
+
+def test_of_many_hulls_the_small_ones_are_drawn_only_when_zoomed_in():
+    specks = np.zeros((600, 600), np.uint8)
+    specks[::20, ::20] = 1
+    (hulls,) = execute_and_load(
+        "convexhulls", {"in": write("specks.tif", specks, nodata=0), "out": TEMPORARY}
+    )
+
+    def ink(side):
+        settings = QgsMapSettings()
+        settings.setLayers([hulls])
+        settings.setDestinationCrs(hulls.crs())
+        settings.setOutputSize(QSize(100, 100))
+        settings.setExtent(QgsRectangle(*ground(15, 15 + side), *ground(15 + side, 15)))
+        context = QgsExpressionContext()
+        context.appendScope(QgsExpressionContextUtils.mapSettingsScope(settings))
+        settings.setExpressionContext(context)
+        job = QgsMapRendererSequentialJob(settings)
+        job.start()
+        job.waitForFinished()
+        picture = job.renderedImage()
+        return sum(picture.pixelColor(x, y).name() != "#ffffff" for x in range(100) for y in range(100))
+
+    assert ink(500) == 0
+    assert ink(15) > 0
 
 
 def test_texture_features_equal_the_commands():

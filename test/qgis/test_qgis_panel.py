@@ -130,6 +130,41 @@ def test_the_preview_is_the_final_map_and_making_it_again_replaces_its_layers(pa
     assert np.array_equal(read("scene_map/map.tif"), shown)
 
 
+def test_a_stroke_while_the_map_is_made_keeps_the_preview_in_front(painted, project):
+    painted.click(painted.panel.final.make)
+    painted.stroke((250, 90))
+    wait_until(lambda: painted.panel.final.task is None)
+    assert "latest strokes" in painted.panel.final.message.text()
+    assert {name for name, visible in layers(project) if visible} == {"scene_labels", "Preview", "scene"}
+
+
+def test_removing_the_labels_cancels_the_map(painted, project):
+    painted.click(painted.panel.final.make)
+    project.removeMapLayer(painted.panel.labels.layer)
+    wait_until(lambda: painted.panel.final.task is None)
+    assert layers(project) == [("scene", True)]
+
+
+def test_a_stroke_that_was_discarded_is_not_undone(painted):
+    before = saved_areas()
+    painted.panel.labels.layer.startEditing()
+    painted.stroke((250, 10), (250, 150))
+    painted.panel.labels.layer.rollBack()
+    painted.settle()
+    painted.press("z", CONTROL)
+    assert "cannot be undone" in painted.panel.status.text()
+    assert saved_areas() == before
+
+
+def test_dropping_a_scene_again_returns_to_it_and_its_labels(painted, project, scene):
+    before = painted.table()
+    painted.drop(write(Path("other.tif").absolute(), three_textures(1)))
+    painted.drop(scene)
+    painted.settle()
+    assert painted.table() == before
+    assert dict(layers(project)) == {"scene_labels": True, "Preview": True, "other": False, "scene": True}
+
+
 def test_a_round_says_how_much_of_the_map_it_changed(painted):
     before = preview(painted)
     painted.press("P")
@@ -176,7 +211,7 @@ def test_a_class_is_renamed_with_its_labels_but_not_to_a_name_that_is_taken(pain
     table = painted.panel.table
 
     def rename(name):
-        at = table.visualItemRect(table.item(2, 1)).center()
+        at = table.visualItemRect(table.item(1, 1)).center()
         QTest.mouseClick(table.viewport(), LEFT, pos=at)
         QTest.mouseDClick(table.viewport(), LEFT, pos=at)
         painted.type_name(name)
@@ -185,7 +220,8 @@ def test_a_class_is_renamed_with_its_labels_but_not_to_a_name_that_is_taken(pain
     assert "already" in painted.panel.status.text()
     rename("Waves")
     painted.settle()
-    assert set(saved_areas()) == set(colours(painted.panel.rounds.preview.layer())) == {*NAMES[:2], "Waves"}
+    assert set(saved_areas()) == set(colours(painted.panel.rounds.preview.layer())) == {*NAMES[::2], "Waves"}
+    assert [row[1] for row in painted.table()] == [NAMES[0], "Waves", NAMES[2]]
 
 
 def test_a_new_class_gets_the_colour_that_its_name_suggests(user, scene):
@@ -282,6 +318,15 @@ def test_labels_that_exist_with_numbers_for_classes_are_painted_on(user, scene, 
     user.settle()
     assert sorted(each["class"] for each in QgsVectorLayer(shapes.source()).getFeatures()).count(20) == 4
     assert (preview(user) == 10 * STRIPES).mean() > 0.95
+    for top in (20, 130, 240):
+        user.stroke((50, top), (50, top + 20))
+    for _ in range(4):
+        user.press("z", CONTROL)
+    found = (
+        (each["class"], round(each.geometry().area() / 900))
+        for each in QgsVectorLayer(shapes.source()).getFeatures()
+    )
+    assert sorted(found) == [(code, 2500) for code in (10, 20, 30) for _ in range(3)]
 
 
 def test_the_cloud_legend_is_taken_with_its_names_and_colours(user, scene):
@@ -315,9 +360,11 @@ def test_a_swath_is_painted_and_previewed_in_its_own_pixels(user):
     user.add_classes("a", "b", "c")
     paint_stripes(user)
     assert (preview(user) == STRIPES).mean() > 0.95
-    assert user.panel.rounds.preview.layer().extent().toString(9) == user.panel.scene.layer.extent().toString(
-        9
+    drawn = (
+        each.extent().toRectF().getCoords()
+        for each in (user.panel.rounds.preview.layer(), user.panel.scene.layer)
     )
+    assert np.allclose(*drawn, rtol=0, atol=1e-4)  # a tenth of a pixel
 
 
 def test_a_modis_granule_is_imported_when_it_is_dropped(user):

@@ -21,7 +21,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import Qt, QUrl, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QLabel, QProgressBar, QSpinBox, QVBoxLayout, QWidget
 
-from .. import inputs
+from .. import inputs, roles
 from ..algorithms.base import lasting_file
 from ..algorithms.train_and_classify import OUTLINERS, least_size
 from ..label_layers import FIELD
@@ -30,7 +30,11 @@ from .scene import Scene
 
 OUTLINES = {"No outlines": "", "Polygons": "regions", "Convex hulls": "hulls"}
 LAYERS = {"out": "map.tif", "regions": "polygons.gpkg", "hulls": "hulls.gpkg"}
-FOLDER_PROPERTY = "nephos/folder"  # of the scene's layer
+FOLDER_PROPERTY, SCENE_PROPERTY = (
+    "nephos/folder",
+    "nephos/scene",
+)  # of the labels: their last map, and of what
+OUTDATED = "The map lacks your latest strokes: make it again."
 
 
 class _Feedback(QgsProcessingFeedback):
@@ -49,6 +53,8 @@ class FinalMap(QWidget):
         self.scene: Scene | None = None
         self.labels: QgsVectorLayer | None = None
         self.folder = Path()
+        self.is_current = False  # whether the map that is made, or being made, has all the strokes
+        QgsProject.instance().layersWillBeRemoved.connect(self._release)
         self.task: QgsProcessingAlgRunnerTask | None = None
         self.outlines, self.least = QComboBox(), QSpinBox()
         self.outlines.addItems(OUTLINES)
@@ -77,7 +83,8 @@ class FinalMap(QWidget):
         self.cancel()
         self.scene, self.labels = scene, labels
         self.message.clear()
-        self.assess.setEnabled(False)
+        self.is_current = False
+        self.assess.setEnabled(bool(self._nodes()))
         self.set_ready(False)
         self._offer_size()
 
@@ -87,6 +94,20 @@ class FinalMap(QWidget):
     def cancel(self) -> None:
         if self.task is not None:
             self.task.cancel()
+
+    def outdate(self) -> bool:
+        """After a stroke. Returns whether it was current until then."""
+        was_current, self.is_current = self.is_current, False
+        if was_current and self.task is None:
+            self.message.setText(OUTDATED)
+        return was_current
+
+    def _release(self, removed: list[str]) -> None:
+        """The task reads the layers."""
+        if self.task is not None and self.layer_ids & set(removed):
+            self.cancel()
+            if self.task is not None:  # It had started.
+                self.task.waitForFinished()
 
     def hide_layers(self) -> None:
         """They would cover the scene and the preview."""
@@ -98,7 +119,7 @@ class FinalMap(QWidget):
         return [each for each in nodes if each.layer() is not None and inputs.file_of(each.layer()) in files]
 
     def _files(self) -> dict[str, str]:
-        folder = self.scene and self.scene.layer.customProperty(FOLDER_PROPERTY)
+        folder = self.labels is not None and self.labels.customProperty(FOLDER_PROPERTY)
         return {key: str(Path(folder, name)) for key, name in LAYERS.items()} if folder else {}
 
     def _outline_key(self) -> str:
@@ -114,17 +135,23 @@ class FinalMap(QWidget):
     def _make_or_cancel(self) -> None:
         if self.task is not None:
             self.cancel()
-        elif self.scene is not None:
+        elif edited := [each.name() for each in self._nodes() if each.layer().isEditable()]:
+            self.message.setText(html.escape(f"“{edited[0]}” is being edited, and would be replaced."))
+        elif self.scene is not None and self.labels is not None:
+            self.layer_ids = {self.scene.layer.id(), self.labels.id()}
             try:
-                self._start(self._parameters(self.scene))
+                self._start(self._parameters(self.scene, self.labels))
             except OSError as error:
                 self.message.setText(html.escape(f"Cannot write {error.filename}: {error.strerror}."))
 
-    def _parameters(self, scene: Scene) -> dict[str, Any]:
-        known = scene.layer.customProperty(FOLDER_PROPERTY)
+    def _parameters(self, scene: Scene, labels: QgsVectorLayer) -> dict[str, Any]:
+        known = labels.customProperty(SCENE_PROPERTY) == scene.layer.id() and labels.customProperty(
+            FOLDER_PROPERTY
+        )
         self.folder = Path(known if known and Path(known).is_dir() else lasting_file(f"{scene.stem}_map", ""))
         self.folder.mkdir(exist_ok=True)
-        scene.layer.setCustomProperty(FOLDER_PROPERTY, str(self.folder))
+        labels.setCustomProperty(FOLDER_PROPERTY, str(self.folder))
+        labels.setCustomProperty(SCENE_PROPERTY, scene.layer.id())
         given: dict[str, Any] = {
             "in": scene.layer,
             "labels": self.labels,
@@ -144,6 +171,7 @@ class FinalMap(QWidget):
         self.feedback.progressChanged.connect(self._show_progress)
         self.task = QgsProcessingAlgRunnerTask(self.algorithm, parameters, self.context, self.feedback)
         self.task.executed.connect(self._finish)
+        self.is_current = True
         self.make.setText("Cancel")
         self.message.clear()
         self.progress.setValue(0)
@@ -157,7 +185,8 @@ class FinalMap(QWidget):
         self.task = None
         self.make.setText("Make the map")
         self.progress.hide()
-        if not succeeded:
+        if not succeeded or self.labels is None or self.feedback.isCanceled():
+            self.is_current = False
             self.message.setText(
                 "Cancelled." if self.feedback.isCanceled() else html.escape(self.feedback.failure)
             )
@@ -170,11 +199,16 @@ class FinalMap(QWidget):
                 )
                 Path(path).unlink(missing_ok=True)
         handleAlgorithmResults(self.algorithm, self.context, self.feedback)
-        for node in self._nodes():
-            node.setItemVisibilityChecked(True)
+        for node in reversed(self._nodes()):
+            node.setItemVisibilityChecked(self.is_current)
             node.setName(
                 f"{self.folder.name.rpartition('_map')[0]} {Path(inputs.file_of(node.layer())).stem}"
             )
+            roles.move_under(node, self.labels)
+        self.assess.setEnabled(True)
+        if not self.is_current:
+            self.message.setText(OUTDATED)
+            return
         links = (
             QUrl.fromLocalFile(str(path)).toEncoded().data().decode()
             for path in (self.folder / "report.html", self.folder)
@@ -184,7 +218,6 @@ class FinalMap(QWidget):
                 *map(html.escape, links), html.escape(self.folder.name)
             )
         )
-        self.assess.setEnabled(True)
         self.made.emit()
 
     def _assess(self) -> None:

@@ -59,9 +59,21 @@ class Labels(QObject):
         for signal in (layer.editCommandEnded, layer.afterRollBack, layer.subsetStringChanged):
             signal.connect(self.changed)
         layer.undoStack().indexChanged.connect(self.changed)
-        layer.rendererChanged.connect(self.restyled)
+        layer.rendererChanged.connect(self._follow_style)
+        self.names = self._names()
+
+    def _names(self) -> dict[str, str]:
+        return {each.value: each.name for each in legends.of_style(self.layer, FIELD)}
+
+    def _follow_style(self) -> None:
+        before, self.names = self.names, self._names()
+        self.restyled.emit()
+        if not before.items() <= self.names.items():
+            self.changed.emit()
 
     def painted(self) -> set[str]:
+        if self.layer.fields().lookupField(FIELD) < 0:
+            return set()
         # uniqueValues() fills the log with SQLite's errors once QGIS 3.22 has written to a GeoPackage.
         request = QgsFeatureRequest().setFlags(QgsFeatureRequest.Flag.NoGeometry)
         values = (each[FIELD] for each in self.layer.getFeatures(request))
@@ -98,7 +110,7 @@ class Labels(QObject):
         others = [each for each in self.classes() if each.value != value]
         if not name or _names_any(Entry(name, name, QColor()), others):
             raise Failure(f"There is a class “{name}” already." if name else "A class needs a name.")
-        new_value = value if self._is_numeric() else name
+        new_value = name if self._can_store(name) else value
         old = self._features_of(value) if new_value != value else []
         self._write(Change(old, [self._with(each, each.geometry(), new_value) for each in old]))
         self.undoable.clear()  # They would bring the old name back.
@@ -106,7 +118,6 @@ class Labels(QObject):
         colour = {"colour": legends.colour_for(name, others)} if value in self.unnamed else {}
         self.unnamed.discard(value)
         self._replace_class(value, value=new_value, name=name, **colour)
-        self.changed.emit()
 
     def remove_class(self, value: str) -> None:
         """Undoing brings its shapes back."""
@@ -116,6 +127,8 @@ class Labels(QObject):
 
     def paint(self, shape: QgsGeometry, value: str | None) -> None:
         """The shape joins the areas of its class, and is cut out of the others. None erases."""
+        if self.layer.fields().lookupField(FIELD) < 0:
+            raise Failure(f"“{self.layer.name()}” has lost its field “{FIELD}”.")
         shape = _polygons_of(shape)
         if shape.isEmpty():
             return
@@ -142,6 +155,8 @@ class Labels(QObject):
         if changes:
             # Saving has given them new ids.
             present = [found for each in changes[-1].added for found in self._equal_to(each)[:1]]
+            if len(present) != len(changes[-1].added):
+                raise Failure("That stroke has since been edited or filtered out, and cannot be undone.")
             change = Change(present, [self._with(each, each.geometry()) for each in changes[-1].removed])
             self._write(change)
             changes.pop()
@@ -165,6 +180,8 @@ class Labels(QObject):
         done = added[0] if isinstance(added, tuple) else added
         if not done or (change.removed and not target.deleteFeatures([each.id() for each in change.removed])):
             raise Failure(f"Cannot change “{self.layer.name()}”: is its file write-protected?")
+        if not self.layer.isEditable() and self.layer.storageType() != "GPKG":
+            self.layer.dataProvider().reloadData()  # A GeoJSON file has numbered its features anew.
         self.layer.updateExtents()
         self.layer.triggerRepaint()
 
@@ -179,7 +196,15 @@ class Labels(QObject):
             and 0 <= each.geometry().hausdorffDistance(shape) <= rounding
         ]
 
+    def _can_store(self, name: str) -> bool:
+        """If not, the name is only in the style."""
+        is_short = not 0 < self.layer.fields().field(FIELD).length() < len(name.encode())
+        has_code_page = self.layer.dataProvider().storageType() == "ESRI Shapefile"
+        return not self._is_numeric() and is_short and (name.isascii() or not has_code_page)
+
     def _features_of(self, value: str) -> list[QgsFeature]:
+        if self.layer.subsetString():
+            raise Failure(f"Clear the filter of “{self.layer.name()}” first: it may hide some of the class.")
         return [each for each in self.layer.getFeatures() if _text(each[FIELD]) == value]
 
     def _with(self, feature: QgsFeature, shape: QgsGeometry, value: str | None = None) -> QgsFeature:
@@ -209,9 +234,10 @@ class Labels(QObject):
     def _replace_class(self, old: str, /, **changes: str | QColor) -> None:
         styled = self.classes()
         replaced = [each._replace(**changes) if each.value == old else each for each in styled]  # type: ignore[arg-type]
-        label_layers.restyle(
-            self.layer, list({each.value: each for each in reversed(replaced)}.values())[::-1]
-        )
+        distinct: dict[str, Entry] = {}
+        for each in replaced:  # The renamed features count as a further class.
+            distinct.setdefault(each.value, each)
+        label_layers.restyle(self.layer, list(distinct.values()))
 
 
 def _text(value: object) -> str:

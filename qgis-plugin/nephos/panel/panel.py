@@ -30,7 +30,7 @@ from .doubts import Doubts
 from .final_map import FinalMap
 from .labels import Labels, is_labels
 from .rounds import Rounds
-from .scene import Scene, is_scene, open_scene
+from .scene import Scene, is_scene, open_scene, uncover
 from .tools import Brush, PolygonTool
 
 LABELS_PROPERTY = "nephos/labels"  # of a scene's layer: the id of its labels
@@ -47,6 +47,7 @@ class MappingPanel(QgsDockWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(True)
         self.canvas = canvas
+        self.last_scene = ""
         self.scene: Scene | None = None
         self.labels: Labels | None = None
         self.rounds: Rounds | None = None
@@ -61,8 +62,8 @@ class MappingPanel(QgsDockWidget):
         self._use(None, None)
 
     def start(self) -> None:
-        """With the likeliest scene of the project."""
-        layer = roles.likeliest(roles.Role.IMAGE)
+        """With the scene that it had, or else the likeliest of the project."""
+        layer = QgsProject.instance().mapLayer(self.last_scene) or roles.likeliest(roles.Role.IMAGE)
         if self.scene is None and layer is not None and is_scene(layer):
             self.choose_scene(layer)
 
@@ -73,6 +74,8 @@ class MappingPanel(QgsDockWidget):
 
     def choose_scene(self, layer: QgsMapLayer | None) -> None:
         labels = layer and QgsProject.instance().mapLayer(layer.customProperty(LABELS_PROPERTY) or "")
+        if layer is not None:
+            uncover(layer)
         self._use(layer, labels)
 
     def open(self, path: str) -> None:
@@ -153,7 +156,7 @@ class MappingPanel(QgsDockWidget):
 
     def _connect(self) -> None:
         self.scenes.chosen.connect(lambda: self.choose_scene(self.scenes.layer()))
-        self.label_layers.chosen.connect(lambda: self._use(self.scenes.layer(), self.label_layers.layer()))
+        self.label_layers.chosen.connect(self._restart)
         self.table.currentCellChanged.connect(self._show_class)
         self.table.cellClicked.connect(self._resume_painting)
         self.table.renamed.connect(self._rename)
@@ -222,7 +225,7 @@ class MappingPanel(QgsDockWidget):
         self._show_figures()
 
     def _begin(self, image: QgsRasterLayer, shapes: QgsMapLayer | None) -> None:
-        self.scene = Scene(image)
+        self.scene, self.last_scene = Scene(image), image.id()
         if not isinstance(shapes, QgsVectorLayer):
             return
         image.setCustomProperty(LABELS_PROPERTY, shapes.id())
@@ -230,11 +233,15 @@ class MappingPanel(QgsDockWidget):
         self.labels.restyled.connect(self._show_figures)
         self.labels.changed.connect(self._return_to_preview)
         self.rounds = Rounds(self.canvas, self.scene, self.labels, self)
+        self.rounds.outdated.connect(self._restart, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
         self.rounds.said.connect(self.status.setText)
         self.rounds.trained.connect(self._show_figures)
         self.rounds.uncertainty = self.uncertainty.isChecked()
         self._set_preview()
         roles.raise_labels()
+
+    def _restart(self) -> None:
+        self._use(self.scenes.layer(), self.label_layers.layer())
 
     def _open_chosen(self, path: str) -> None:
         if path:
@@ -288,6 +295,7 @@ class MappingPanel(QgsDockWidget):
         if self.rounds is not None:
             self.rounds.preview.set_opacity(self.opacity.value() / 100)
             self.rounds.preview.set_visible(self.shown.isChecked())
+            self.rounds.follow_view()  # The user may have removed its layer.
         if self.shown.isChecked():
             self.final.hide_layers()
 
@@ -298,8 +306,7 @@ class MappingPanel(QgsDockWidget):
 
     def _return_to_preview(self) -> None:
         """The finished map is out of date."""
-        if self.final.assess.isEnabled():
-            self.final.assess.setEnabled(False)
+        if self.final.outdate():
             self.shown.setChecked(True)
 
     def _paint(self, erases: bool, shape: QgsGeometry) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from osgeo import gdal
-from qgis.core import QgsLayerTreeLayer, QgsMapLayer, QgsProject, QgsRasterLayer
+from qgis.core import QgsMapLayer, QgsProject, QgsRasterLayer
 from qgis.PyQt.QtCore import QObject
 from qgis.PyQt.QtXml import QDomDocument, QDomElement
 
@@ -32,9 +32,9 @@ class Piece(NamedTuple):
 
 
 class Preview(QObject):
-    def __init__(self, scene: Scene, parent: QObject) -> None:
+    def __init__(self, scene: Scene, labels: QgsMapLayer, parent: QObject) -> None:
         super().__init__(parent)
-        self.scene, self.layer_id = scene, ""
+        self.scene, self.labels, self.layer_id = scene, labels, ""
         self.opacity, self.visible = 0.5, True
         self.box: Box = (0, 0, scene.width, scene.height)
         QgsProject.instance().writeProject.connect(self._leave_out_of_tree)
@@ -86,11 +86,10 @@ class Preview(QObject):
         roles.assign(layer, Role.PREVIEW)
         self.layer_id = layer.id()
         QgsProject.instance().addMapLayer(layer, False)
-        node = QgsLayerTreeLayer(layer)
+        node = QgsProject.instance().layerTreeRoot().insertLayer(0, layer)
         node.setExpanded(False)
         node.setItemVisibilityChecked(self.visible)
-        QgsProject.instance().layerTreeRoot().insertChildNode(0, node)
-        roles.raise_labels()
+        roles.move_under(node, self.labels)
         return layer
 
     def _write_mosaic(self, pieces: list[Piece], path: Path) -> None:

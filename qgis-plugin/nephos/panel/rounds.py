@@ -35,11 +35,12 @@ FIRST_STEP = "Paint two classes or more."
 class Rounds(QObject):
     trained = pyqtSignal()  # `figures` are new
     said = pyqtSignal(str)
+    outdated = pyqtSignal()  # The scene's layer shows something else.
 
     def __init__(self, canvas: QgsMapCanvas, scene: Scene, labels: Labels, parent: QObject) -> None:
         super().__init__(parent)
         self.canvas, self.scene, self.labels = canvas, scene, labels
-        self.session, self.preview = Session(self), Preview(scene, self)
+        self.session, self.preview = Session(self), Preview(scene, labels.layer, self)
         self.folder = Path(tempfile.mkdtemp(dir=QgsProcessingUtils.tempFolder()))
         self.numbers = count()
         self.figures: dict[str, Any] = {}
@@ -59,6 +60,8 @@ class Rounds(QObject):
         labels.changed.connect(self.soon.start)
         labels.restyled.connect(self._restyle)
         canvas.extentsChanged.connect(self.follow_view)
+        scene.layer.dataSourceChanged.connect(self.outdated)
+        scene.layer.crsChanged.connect(self.outdated)
         self.soon.start()
 
     def is_busy(self) -> bool:
@@ -174,7 +177,7 @@ class Rounds(QObject):
         had_stale, self.stale, self.classifying = bool(self.stale), [], set()
         if not self.pieces:
             self.preview.remove()
-        elif self.unshown or had_stale:
+        elif self.unshown or had_stale or self.preview.layer() is None:
             self._repaint()
         self.said.emit(message)
 

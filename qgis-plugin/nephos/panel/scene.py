@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import cast
 
 from qgis.core import (  # type: ignore[attr-defined]  # The stubs lack the exceptions.
     QgsContrastEnhancement,
@@ -27,6 +28,7 @@ from ..options import added_nodata
 from ..placement import Placement
 from ..roles import Role
 
+PRODUCT_PROPERTY = "nephos/product"  # of a layer: what it was opened from
 # GDAL shows these as the applications read them. The rest are products, or may be.
 PLAIN_SUFFIXES = (".tif", ".tiff", ".vrt", ".jpg", ".jpeg", ".png", ".jp2", ".img")
 # Red, green and blue by a band that only such a sensor has: Sentinel-2, Landsat 8 and 9, Landsat 4 to 7.
@@ -40,7 +42,10 @@ def is_scene(layer: QgsMapLayer) -> bool:
 
 def open_scene(path: str) -> QgsRasterLayer:
     """Adds a file or a product to the project. A product becomes a stack of its bands, which is kept."""
-    name = Path(path).stem
+    for each in filter(is_scene, QgsProject.instance().mapLayers().values()):
+        if path in (inputs.file_of(each), each.customProperty(PRODUCT_PROPERTY)):
+            return cast(QgsRasterLayer, each)
+    name, product = Path(path).stem, path
     if Path(path).suffix.lower() not in PLAIN_SUFFIXES:
         try:
             path = _converted("StackBands", "-il", path, ".vrt")
@@ -53,9 +58,20 @@ def open_scene(path: str) -> QgsRasterLayer:
         raise Failure(f"Cannot open {path} as a raster.")
     _show_true_colours(layer)
     roles.assign(layer, Role.IMAGE)
+    layer.setCustomProperty(PRODUCT_PROPERTY, product)
     QgsProject.instance().addMapLayer(layer, False)
     QgsProject.instance().layerTreeRoot().insertLayer(0, layer).setExpanded(False)
     return layer
+
+
+def uncover(layer: QgsMapLayer) -> None:
+    """Hides the scenes above it, or the user would paint one while looking at another."""
+    for node in QgsProject.instance().layerTreeRoot().findLayers():
+        if node.layer() is layer:
+            node.setItemVisibilityCheckedParentRecursive(True)
+            return
+        if is_scene(node.layer()):
+            node.setItemVisibilityChecked(False)
 
 
 def _converted(application: str, key: str, path: str, suffix: str) -> str:
