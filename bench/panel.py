@@ -79,7 +79,7 @@ def main(work: Path) -> None:
     data = data_folder()
     table(
         "Scene",
-        "Opening",
+        "First stroke",
         "Stroke",
         "Slowest",
         "Longest pause",

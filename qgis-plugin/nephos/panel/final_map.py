@@ -213,11 +213,8 @@ class FinalMap(QWidget):
             QUrl.fromLocalFile(str(path)).toEncoded().data().decode()
             for path in (self.folder / "report.html", self.folder)
         )
-        self.message.setText(
-            'The map, its model and the <a href="{}">training report</a> are in <a href="{}">{}</a>.'.format(
-                *map(html.escape, links), html.escape(self.folder.name)
-            )
-        )
+        text = 'The map, its model and the <a href="{}">report</a> are in <a href="{}">this folder</a>.'
+        self.message.setText(text.format(*map(html.escape, links)))
         self.made.emit()
 
     def _assess(self) -> None:

@@ -347,7 +347,9 @@ class MappingPanel(QgsDockWidget):
         advice = [
             f"{each['name']}: {each['advice']}" for each in figures.get("classes", []) if each["advice"]
         ]
-        self.findings.setText("\n".join(lines + [*figures.get("warnings", []), *advice][:1]))
+        # After a few strokes a low recall is usual, and the table shows it.
+        warnings = [each for each in figures.get("warnings", []) if "better than chance" not in each]
+        self.findings.setText("\n".join(lines + [*warnings, *advice][:1]))
         for widget in (self.label_layers, self.add, self.clouds):
             widget.setEnabled(self.scene is not None)
         for control in (self.remove, self.undo, *self.tools.values()):

@@ -45,7 +45,7 @@ class Rounds(QObject):
         self.numbers = count()
         self.figures: dict[str, Any] = {}
         self.model: Path | None = None
-        self.uncertainty = self.training = False
+        self.uncertainty = self.training = self.is_wide = False
         self.focus: tuple[float, float] | None = None  # the pixel that the user last painted
         self.pieces: list[Piece] = []
         self.stale: list[Piece] = []  # of an earlier model: shown until the view is covered again
@@ -96,10 +96,10 @@ class Rounds(QObject):
         if not missing:
             self._finish("The preview is up to date." if view else "The scene is out of view.")
         elif not self.classifying & missing:
-            is_wide = len(view) > 2 * tiles.MOST_IN_A_PIECE
+            self.is_wide = len(view) > 2 * tiles.MOST_IN_A_PIECE
             done = 1 - len(missing) / len(view)
             self.said.emit(
-                f"Zoomed far out, the preview is slower: {done:.0%}" if is_wide else "Classifying…"
+                f"Zoomed far out, the preview is slower: {done:.0%}" if self.is_wide else "Classifying…"
             )
             self._classify(
                 tiles.next_piece(missing, self.focus or (window.center().x(), window.center().y()))
@@ -169,7 +169,7 @@ class Rounds(QObject):
         self.covered |= self.classifying
         self.classifying, self.unshown = set(), True
         self.follow_view()
-        if self.unshown and time.monotonic() - self.repainted > SECONDS_BETWEEN_REPAINTS:
+        if self.unshown and self.is_wide and time.monotonic() - self.repainted > SECONDS_BETWEEN_REPAINTS:
             self._repaint()
 
     def _finish(self, message: str) -> None:
