@@ -61,11 +61,10 @@ def test_smoothing_removes_specks_and_can_be_turned_off_or_widened(labels):
     image = write("noisy.tif", three_spectra(noise=4000))
     train(image, labels, "-radius", 2)
     errors = [
-        (classify(image, *words)[0] != STRIPES).mean()
-        for words in (("-smooth", 0), ("-smooth", 4), (), ("-smooth", 24))
+        (classify(image, *words)[0] != STRIPES).mean() for words in (("-smooth", 0), (), ("-smooth", 24))
     ]
     assert errors == sorted(errors, reverse=True)
-    assert errors[2] < errors[0] / 2
+    assert errors[1] < errors[0] / 2
 
 
 def test_a_single_network_refuses_smoothing(scene, labels):

@@ -72,9 +72,12 @@ def test_otb_is_given_the_parameters_that_are_declared():
         assert facts[0] == facts[1]
 
 
-def test_a_legend_is_printed_as_it_is_read():
-    Path("legend.csv").write_bytes("\ufeffCode;Label;Color\r\n1;Forêt;#00ff00\r\n2;Eau;\r\n".encode())
-    assert json.loads(nephos("legend", "legend.csv")) == [["1", "Forêt", "#00ff00"], ["2", "Eau", ""]]
+def test_a_legend_is_printed_with_the_colours_that_training_would_add():
+    Path("legend.csv").write_bytes("\ufeffCode;Label;Color\r\n1;Forêt;#00ff00\r\n2;Water;\r\n".encode())
+    assert json.loads(nephos("legend", "legend.csv")) == [
+        ["1", "Forêt", "#00ff00"],
+        ["2", "Water", "#2864c8"],
+    ]
 
 
 def test_publishing_replaces_sidecars_and_moves_nothing_if_one_file_is_protected():
