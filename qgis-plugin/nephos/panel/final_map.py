@@ -30,10 +30,8 @@ from .scene import Scene
 
 OUTLINES = {"No outlines": "", "Polygons": "regions", "Convex hulls": "hulls"}
 LAYERS = {"out": "map.tif", "regions": "polygons.gpkg", "hulls": "hulls.gpkg"}
-FOLDER_PROPERTY, SCENE_PROPERTY = (
-    "nephos/folder",
-    "nephos/scene",
-)  # of the labels: their last map, and of what
+FOLDER_PROPERTY = "nephos/folder"  # of the labels: where their last map is
+SCENE_PROPERTY = "nephos/scene"  # and which layer that is of
 OUTDATED = "The map lacks your latest strokes: make it again."
 
 
@@ -145,9 +143,8 @@ class FinalMap(QWidget):
                 self.message.setText(html.escape(f"Cannot write {error.filename}: {error.strerror}."))
 
     def _parameters(self, scene: Scene, labels: QgsVectorLayer) -> dict[str, Any]:
-        known = labels.customProperty(SCENE_PROPERTY) == scene.layer.id() and labels.customProperty(
-            FOLDER_PROPERTY
-        )
+        is_same_scene = labels.customProperty(SCENE_PROPERTY) == scene.layer.id()
+        known = is_same_scene and labels.customProperty(FOLDER_PROPERTY)
         self.folder = Path(known if known and Path(known).is_dir() else lasting_file(f"{scene.stem}_map", ""))
         self.folder.mkdir(exist_ok=True)
         labels.setCustomProperty(FOLDER_PROPERTY, str(self.folder))
@@ -193,10 +190,8 @@ class FinalMap(QWidget):
             return
         for key, path in self._files().items():
             if key not in results:  # They outline a map that is gone.
-                layers = QgsProject.instance().mapLayers()
-                QgsProject.instance().removeMapLayers(
-                    [each for each in layers if inputs.file_of(layers[each]) == path]
-                )
+                shown = [each.layerId() for each in self._nodes() if inputs.file_of(each.layer()) == path]
+                QgsProject.instance().removeMapLayers(shown)
                 Path(path).unlink(missing_ok=True)
         handleAlgorithmResults(self.algorithm, self.context, self.feedback)
         for node in reversed(self._nodes()):
