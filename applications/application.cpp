@@ -8,13 +8,23 @@
 
 namespace nephos {
 
-Application assess_map_application(), class_areas(), classify_pnn(), convex_hulls_application(),
-    import_modis(), outline_regions(), sample_map(), stack_bands(), texture_features(), train_pnn();
+Application assess_map_application(), class_areas(), classify_pnn(), cluster_texture(),
+    convex_hulls_application(), import_modis(), outline_regions(), sample_map(), stack_bands(),
+    texture_features(), track_regions(), train_pnn();
 
 std::span<const Application> applications() {
-  static const std::vector<Application> all{
-      assess_map_application(), class_areas(), classify_pnn(), convex_hulls_application(), import_modis(),
-      outline_regions(),        sample_map(),  stack_bands(),  texture_features(),         train_pnn()};
+  static const std::vector<Application> all{assess_map_application(),
+                                            class_areas(),
+                                            classify_pnn(),
+                                            cluster_texture(),
+                                            convex_hulls_application(),
+                                            import_modis(),
+                                            outline_regions(),
+                                            sample_map(),
+                                            stack_bands(),
+                                            texture_features(),
+                                            track_regions(),
+                                            train_pnn()};
   return all;
 }
 

@@ -43,7 +43,7 @@ void classify_one(Invocation& call, const Model& model) {
   if (!hulls.empty()) {  // whatever could refuse the hulls is checked before the map is written
     const std::string crs = source->georeference.ground_crs();
     if (crs.empty()) call.log.warning(source->name + kWithoutCrs);
-    VectorFile::require_place(hulls, "hulls", crs);
+    VectorFile::require_place(hulls, {"hulls"}, crs);
     for (const std::string& key : rasters) {
       if (call.given(key)) require_distinct({hulls, Target(call.word(key)).path}, source->files);
     }

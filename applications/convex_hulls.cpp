@@ -1,7 +1,5 @@
-#include "applications/invocation.h"
-#include "applications/shared_parameters.h"
+#include "applications/region_input.h"
 #include "core/text.h"
-#include "pipeline/regions/region_outlines.h"
 #include "pipeline/vector_hulls.h"
 
 namespace nephos {
@@ -20,26 +18,23 @@ size_t from_raster(Invocation& call) {
   if (call.word("device") == "gpu")
     fail("-device gpu does not apply to a raster, whose regions stream through the CPU");
   const std::string by = call.word("by");
-  OutlineOptions options{by == "class" ? RasterGrouping::kClass
-                         : by == "all" ? RasterGrouping::kAll
-                                       : RasterGrouping::kRegion,
-                         call.diagonals(),
-                         call.integer("minsize", 1, INT32_MAX).value_or(1),
-                         {}};
-  const auto source = call.open_classes("in");
-  if (source->georeference.ground_crs().empty()) call.log.warning(source->name + kWithoutCrs);
-  options.classes = call.class_codes(*source);
+  RegionInput input(call, "in");
+  input.options.grouping = by == "class" ? RasterGrouping::kClass
+                           : by == "all" ? RasterGrouping::kAll
+                                         : RasterGrouping::kRegion;
   size_t count = 0;
   call.watch("Outlining", [&](const Progress& progress) {
-    require_distinct({call.word("out")}, source->files);
-    count = write_outlines(*source, call.word("out"), options, call.team, progress);
+    require_distinct({call.word("out")}, input.first->files);
+    count = write_outlines(*input.first, call.word("out"), input.options, call.team, progress);
   });
+  call.mention_fill(*input.first);
   return count;
 }
 
 size_t from_layer(Invocation& call) {
   using Grouping = VectorHullOptions::Grouping;
-  refuse(call, {"neighbours", "minsize", "classes", "mask", "nodata"}, "region", "a vector layer");
+  refuse(call, {"neighbours", "minsize", "classes", "mask", "nodata", "below", "above", "band"}, "region",
+         "a vector layer");
   const std::string by = call.word("by"), field = call.word("field");
   if (by == "class" && field.empty()) fail("-by class needs -field, the field that holds the class");
   if (by == "all") refuse(call, {"field"}, "", "-by all");
@@ -62,7 +57,7 @@ void run(Invocation& call) {
 Application convex_hulls_application() {
   using enum Kind;
   const Parameters own{
-      class_raster_parameter(),
+      region_raster_parameter(),
       {kFile, "vec", "Vector layer", "Points, lines or polygons, or a CSV file of coordinates."},
       Parameter{kFileOutput, "out", "Hulls", "A GeoPackage, or any other format that OGR writes."}
           .required()
@@ -89,8 +84,7 @@ Application convex_hulls_application() {
       .see_also = "ClassifyPNN, OutlineRegions",
       .category = "Vector Data Manipulation",
       .traits = {.gpu_inputs = {"vec"}, .shared_by_ranks = true},
-      .parameters =
-          joined({own, region_parameters(), validity_parameters(), {device_parameter(), memory_parameter()}}),
+      .parameters = joined({own, region_parameters(), {device_parameter(), memory_parameter()}}),
       .example = "-in classes.tif -out hulls.gpkg",
       .run = run};
 }

@@ -83,18 +83,6 @@ TextureChoices Invocation::texture_choices() const {
           {number("range.min"), number("range.max"), parse_band_ranges(words("range.bands"))}};
 }
 
-bool Invocation::diagonals() const {
-  const int neighbours = integer("neighbours", 4, 8).value_or(8);
-  if (neighbours != 4 && neighbours != 8) fail("-neighbours is 4 or 8, not ", neighbours);
-  return neighbours == 8;
-}
-
-std::set<int> Invocation::class_codes(const Source& map) const {
-  std::set<int> codes;
-  for (const std::string& name : list("classes")) codes.insert(map.class_code(name));
-  return codes;
-}
-
 Resources Invocation::resources() const {
   const std::string device = word("device");
   return {device == "cpu"   ? Device::kCpu
@@ -181,7 +169,11 @@ void Invocation::deliver(Operation operation, const std::shared_ptr<Source>& sou
   watch("Writing " + paths.front(), [&](const Progress& progress) {
     write_rasters(*shared, *source, targets, memory(), writers, progress, observe);
   });
-  if (source->met_fill())
+  mention_fill(*source);
+}
+
+void Invocation::mention_fill(const Source& image) const {
+  if (image.met_fill())
     log.info("Untagged fill, such as a collar or a gap, was left out (-keepfill 1 keeps it)");
 }
 

@@ -34,8 +34,6 @@ class Invocation {
   std::optional<double> number(const std::string& key) const;
 
   TextureChoices texture_choices() const;
-  bool diagonals() const;
-  std::set<int> class_codes(const Source& map) const;
   Resources resources() const;
   size_t memory() const;
 
@@ -52,6 +50,8 @@ class Invocation {
   void deliver(Operation operation, const std::shared_ptr<Source>& source, const Team& writers,
                const std::vector<std::string>& keys, std::vector<std::string> other_inputs = {},
                const Observer& observe = {});
+  // Once the image has been read.
+  void mention_fill(const Source& image) const;
   // What earlier runs have learnt of the images of -il, if the process keeps that.
   virtual TrainingCache* training_cache() { return nullptr; }
   // Runs `work` with a progress bar.

@@ -1,8 +1,6 @@
-#include "applications/invocation.h"
-#include "applications/shared_parameters.h"
+#include "applications/region_input.h"
 #include "geo/gdal_support.h"
 #include "geo/vector/vector_file.h"
-#include "pipeline/regions/region_outlines.h"
 #include "pipeline/regions/sieved_map.h"
 
 namespace nephos {
@@ -10,8 +8,7 @@ namespace {
 
 constexpr double kMaxTolerance = 100;
 
-OutlineOptions options_of(const Invocation& call, const Source& source) {
-  OutlineOptions options{.diagonals = call.diagonals(), .classes = call.class_codes(source)};
+OutlineOptions with_polygons(const Invocation& call, OutlineOptions options) {
   auto& [tolerance, concave] = options.polygons.emplace(
       OutlineOptions::Polygons{call.number("simplify").value_or(0), call.number("concave")});
   require_between("-simplify", tolerance, 0.0, kMaxTolerance);
@@ -20,15 +17,19 @@ OutlineOptions options_of(const Invocation& call, const Source& source) {
   return options;
 }
 
-size_t outline(Invocation& call, Source& source, const Progress& progress) {
+size_t outline(Invocation& call, const RegionInput& input, const Progress& progress) {
   const auto cache = CacheLimit::for_streaming(1);
-  const OutlineOptions options = options_of(call, source);
+  Source& source = *input.first;
+  OutlineOptions options = with_polygons(call, input.options);
   const std::string path = call.word("out");
-  const int least = call.integer("minsize", 1, INT32_MAX).value_or(1);
   require_distinct({path}, source.files);
-  if (least == 1 && !call.given("map")) return write_outlines(source, path, options, Team(), progress);
+  if (options.threshold && call.given("map"))
+    fail("-map is for a class raster, and does not go with -below or -above");
+  if (options.threshold || (options.min_pixels == 1 && !call.given("map")))
+    return write_outlines(source, path, options, Team(), progress);
+  const int64_t least = std::exchange(options.min_pixels, 1);
 
-  VectorFile::require_place(path, "regions", source.georeference.ground_crs());
+  VectorFile::require_place(path, {"regions"}, source.georeference.ground_crs());
   // Without -map it is staged beside the polygons, and never put in place.
   const Target target(call.given("map") ? call.word("map") : path + ".sieved.tif");
   if (target.box) fail("-map covers all of -in, and takes no box");
@@ -42,10 +43,10 @@ size_t outline(Invocation& call, Source& source, const Progress& progress) {
 
 void run(Invocation& call) {
   call.team.on_leader([&] {
-    const auto source = call.open_classes("in");
-    if (source->georeference.ground_crs().empty()) call.log.warning(source->name + kWithoutCrs);
+    const RegionInput input(call, "in");
     size_t count = 0;
-    call.watch("Outlining", [&](const Progress& progress) { count = outline(call, *source, progress); });
+    call.watch("Outlining", [&](const Progress& progress) { count = outline(call, input, progress); });
+    call.mention_fill(*input.first);
     call.log.info(text(count, " regions are in ", call.word("out")));
   });
 }
@@ -55,12 +56,13 @@ void run(Invocation& call) {
 Application outline_regions() {
   using enum Kind;
   const Parameters own{
-      class_raster_parameter().required(),
+      region_raster_parameter().required(),
       Parameter{kFileOutput, "out", "Regions", "A GeoPackage, or any other format that OGR writes."}
           .required()
           .with_extension(".gpkg"),
       {kInteger, "minsize", "Minimum mapping unit",
-       "In pixels. A smaller region takes the class with which it shares the longest border. Default: 1."},
+       "In pixels. A smaller region takes the class with which it shares the longest border, or with a "
+       "threshold is left out. Default: 1."},
       {kFileOutput, "map", "Map without small regions", "The class raster that the polygons outline."},
       {kNumber, "simplify", "Simplification",
        "How many pixels a border may move; 1 removes the staircase. Neighbours get no gap or overlap. "
@@ -77,7 +79,7 @@ Application outline_regions() {
       .see_also = "ConvexHulls, ClassAreas",
       .category = "Vector Data Manipulation",
       .traits = {},
-      .parameters = joined({own, region_parameters(), validity_parameters(), {memory_parameter()}}),
+      .parameters = joined({own, region_parameters(), {memory_parameter()}}),
       .example = "-in classes.tif -out regions.gpkg -minsize 20",
       .run = run};
 }

@@ -35,10 +35,9 @@ Parameter class_raster_parameter() {
   return {kRaster, "in", "Class raster", "Whole numbers; no-data belongs to no class."};
 }
 
-Parameters region_parameters() {
-  return {{kInteger, "neighbours", "Neighbours",
-           "4 or 8: whether pixels that touch at a corner connect. Default: 8."},
-          {kWords, "classes", "Classes", "The codes or names of those to outline. Default: all."}};
+Parameter keep_fill_parameter() {
+  return {kFlag, "keepfill", "Keep untagged fill",
+          "Takes black collars, gaps and values such as -9999 for data, which are otherwise invalid."};
 }
 
 Parameters validity_parameters() {
@@ -48,13 +47,11 @@ Parameters validity_parameters() {
 }
 
 Parameters scene_parameters() {
-  return joined(
-      {{{kFlag, "force", "Skip the checks of the images",
-         "Accepts an image of another resolution, unit, processing or scale of values than the "
-         "training images."}},
-       validity_parameters(),
-       {{kFlag, "keepfill", "Keep untagged fill",
-         "Takes black collars, gaps and values such as -9999 for data, which are otherwise invalid."}}});
+  return joined({{{kFlag, "force", "Skip the checks of the images",
+                   "Accepts an image of another resolution, unit, processing or scale of values than the "
+                   "training images."}},
+                 validity_parameters(),
+                 {keep_fill_parameter()}});
 }
 
 Parameter device_parameter(const std::string& help) {

@@ -9,8 +9,7 @@ using Parameters = std::vector<Parameter>;
 
 Parameters texture_parameters();
 Parameter class_raster_parameter();
-// -neighbours and -classes.
-Parameters region_parameters();
+Parameter keep_fill_parameter();
 // -mask and -nodata, which class maps have too; and with -force and -keepfill, for scenes.
 Parameters validity_parameters();
 Parameters scene_parameters();

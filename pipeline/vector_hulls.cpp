@@ -153,7 +153,7 @@ size_t write_vector_hulls(const std::string& input, const std::string& path, con
   }
   const std::string crs = crs_of(*dataset, layer);
   if (crs.empty()) log.warning(input + kWithoutCrs);
-  OutlineWriter writer(path, crs, wkbPolygon, columns);
+  OutlineWriter writer(path, crs, {"hulls"}, wkbPolygon, columns);
 
   Surface surface = ground_surface(crs, MapScale::of(crs));
   const auto collect = [&](bool on_earth) {

@@ -68,14 +68,15 @@ double or_zero(double value) { return std::isfinite(value) ? value : 0; }
 // Both integrals are halved until the midpoint rule and a rule of higher order agree, so the work goes where
 // the scale changes, as at the edge of a geostationary disk.
 constexpr int kMaxHalvings = 7;
-constexpr double kAgreement = 1e-4;
+constexpr double kAgreement =
+    1e-4;  // a part that was halved matters less to the whole, and may be further out
 
 double area_on_map(Point a, Point b, Point c, const Surface& map, int halvings = 0) {
   const auto density = [&](Point at) { return or_zero(map.map_scale(at).area()); };
   const Point ab = middle(a, b), bc = middle(b, c), ca = middle(c, a);
   const double at_edges = (density(ab) + density(bc) + density(ca)) / 3;
-  if (halvings == kMaxHalvings ||
-      std::abs(density({(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3}) - at_edges) <= kAgreement * at_edges)
+  if (halvings == kMaxHalvings || std::abs(density({(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3}) -
+                                           at_edges) <= kAgreement * (1 << (2 * halvings)) * at_edges)
     return at_edges * Turn::of(a, b, c).area / 2;
   ++halvings;
   return area_on_map(a, ab, ca, map, halvings) + area_on_map(ab, b, bc, map, halvings) +

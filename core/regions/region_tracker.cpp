@@ -33,17 +33,17 @@ void pool(std::vector<Item>& items, std::vector<Item>& others) {
 }  // namespace
 
 void Outline::reset(int new_code) {
-  code = new_code, pixels = 0, area = 0, row_ = {};
+  code = new_code, pixels = 0, totals = {}, row_ = {};
   border.clear(), runs.clear(), vertices.clear();
   left_.clear();
   right_.clear();
 }
 
-void Outline::add(const Run& run, double run_area) {
+void Outline::add(const Run& run, const Totals& of_run) {
   if (row_.y != run.y) close_row();
   row_ = row_.length() > 0 ? Run{run.y, lesser(row_.x, run.x), greater(row_.end, run.end), 0} : run;
   pixels += run.length();
-  area += run_area;
+  totals += of_run;
 }
 
 void Outline::close_row() {
@@ -62,7 +62,7 @@ void Outline::absorb(Outline& other) {
   merge_sides(right_, other.right_);
   pool(border, other.border), pool(runs, other.runs), pool(vertices, other.vertices);
   pixels += other.pixels;
-  area += other.area;
+  totals += other.totals;
 }
 
 void Outline::append_corners(std::vector<Point>& ring) {
@@ -75,7 +75,7 @@ void Outline::append_corners(std::vector<Point>& ring) {
 void RegionTracker::add_row(std::span<const Run> runs) {
   if (grouping_ != RasterGrouping::kRegion) {
     for (const Run& run : runs)
-      classes_[grouping_ == RasterGrouping::kClass ? run.code : 0].add(run, area_(run));
+      classes_[grouping_ == RasterGrouping::kClass ? run.code : 0].add(run, measure_(run));
     return;
   }
 
@@ -99,7 +99,7 @@ void RegionTracker::add_row(std::span<const Run> runs) {
       outlines_[regions_[j]].reset(runs[j].code);
     }
     regions_[j] = root_of(regions_[j], parent_);
-    outlines_[regions_[j]].add(runs[j], area_(runs[j]));
+    outlines_[regions_[j]].add(runs[j], measure_(runs[j]));
     if (keep_runs_) outlines_[regions_[j]].runs.push_back(runs[j]);
     if (runs[j].y == strip_.y || runs[j].y == strip_.bottom() - 1)
       outlines_[regions_[j]].border.push_back(runs[j]);

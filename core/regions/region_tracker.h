@@ -2,6 +2,7 @@
 // is still open the two sides of its hull so far and, if a polygon is wanted, its runs.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -15,11 +16,18 @@ namespace nephos {
 
 enum class RasterGrouping { kRegion, kClass, kAll };
 
+// Over some pixels: their area, and if they have values, the sum of those and the greatest.
+struct Totals {
+  double area = 0, sum = 0, peak = -HUGE_VAL;
+
+  void operator+=(const Totals& more) { area += more.area, sum += more.sum, peak = greater(peak, more.peak); }
+};
+
 class Outline {
  public:
   int code = 0;
   int64_t pixels = 0;
-  double area = 0;
+  Totals totals;
   std::vector<Run> border;  // its runs in the strip's first and last row, where it may go on
 
   // For its polygon, in any order.
@@ -29,14 +37,14 @@ class Outline {
   // Starts anew, and keeps its memory.
   void reset(int new_code);
   // Rows must not go back up.
-  void add(const Run& run, double run_area);
+  void add(const Run& run, const Totals& of_run);
   void absorb(Outline& other);
   // The hull of the pixels' corners, in either direction, appended to `ring`.
   void append_corners(std::vector<Point>& ring);
 
   template <class Visit>
   void members(Visit visit) {
-    visit(code, pixels, area, border, runs, vertices, left_, right_, row_);
+    visit(code, pixels, totals, border, runs, vertices, left_, right_, row_);
   }
 
  private:
@@ -50,17 +58,17 @@ class Outline {
 
 class RegionTracker {
  public:
-  using Area = std::function<double(const Run&)>;
+  using Measure = std::function<Totals(const Run&)>;
   using Done = std::function<void(Outline&)>;
 
   // A region is done when a row passes without it; classes are done at the end, by ascending code.
-  RegionTracker(const Rect& strip, RasterGrouping grouping, bool diagonals, bool keep_runs, Area area,
+  RegionTracker(const Rect& strip, RasterGrouping grouping, bool diagonals, bool keep_runs, Measure measure,
                 Done done)
       : strip_(strip),
         grouping_(grouping),
         diagonals_(diagonals),
         keep_runs_(keep_runs),
-        area_(std::move(area)),
+        measure_(std::move(measure)),
         done_(std::move(done)) {}
 
   // Every row in turn, even an empty one.
@@ -71,7 +79,7 @@ class RegionTracker {
   Rect strip_;
   RasterGrouping grouping_;
   bool diagonals_, keep_runs_;
-  Area area_;
+  Measure measure_;
   Done done_;
   std::map<int, Outline> classes_;
   std::vector<Run> above_;

@@ -63,6 +63,9 @@ struct Report {
 // Such as "the pixel" or "40 pixels".
 std::string name_of(const Scale& scale);
 
+// A section of a page.
+std::string to_html(const MapPicture& map, const std::string& image, const std::vector<MapClass>& classes);
+
 std::string to_json(const Report& report);
 std::string to_html(const Report& report);
 

@@ -94,15 +94,6 @@ std::string confusion(const Report& report) {
   return html + "</table></div>\n";
 }
 
-std::string map(const Report& report) {
-  const MapPicture& shown = report.map;
-  return text("<h2>Map</h2><p>Over ", escaped(report.images[shown.image]), ", columns ", shown.window.x,
-              " to ", shown.window.right() - 1, " and rows ", shown.window.y, " to ",
-              shown.window.bottom() - 1, R"(. Point at it to see the image alone.</p><div class="map">)",
-              picture(shown.image_png), picture(shown.classes_png), "</div>",
-              legend(report.training.model.classes));
-}
-
 std::string suspects(const Report& report) {
   const Model& model = report.training.model;
   if (!model.committee() || report.training.assessment.tested() == 0) return "";
@@ -215,15 +206,24 @@ std::string patches(const Report& report) {
 
 }  // namespace
 
+std::string to_html(const MapPicture& map, const std::string& image, const std::vector<MapClass>& classes) {
+  return text("<h2>Map</h2><p>Over ", escaped(image), ", columns ", map.window.x, " to ",
+              map.window.right() - 1, " and rows ", map.window.y, " to ", map.window.bottom() - 1,
+              R"(. Point at it to see the image alone.</p><div class="map">)", picture(map.image_png),
+              picture(map.classes_png), "</div>", legend(classes));
+}
+
 std::string to_html(const Report& report) {
   const Training& training = report.training;
   const Committee* committee = training.model.committee();
-  return page("Nephos training report",
-              text(summary(report), warnings(report.warnings), map(report), classes(report), suspects(report),
-                   training.assessment.tested() > 0 ? confusion(report) : "",
-                   committee ? scales(report, *committee) + bands(report) : features(report),
-                   bandwidth_plot(training.curve), confidence_plot(training.assessment), patches(report),
-                   inputs(report)));
+  return page(
+      "Nephos training report",
+      text(summary(report), warnings(report.warnings),
+           to_html(report.map, report.images[report.map.image], report.training.model.classes),
+           classes(report), suspects(report), training.assessment.tested() > 0 ? confusion(report) : "",
+           committee ? scales(report, *committee) + bands(report) : features(report),
+           bandwidth_plot(training.curve), confidence_plot(training.assessment), patches(report),
+           inputs(report)));
 }
 
 }  // namespace nephos

@@ -12,8 +12,8 @@
 namespace nephos {
 
 struct TrainingOptions {
-  std::optional<double> sigma;
-  std::map<int, double> priors;  // by code; if empty, the kind of model has a default
+  std::optional<double> sigma = {};
+  std::map<int, double> priors = {};  // by code; if empty, the kind of model has a default
   uint64_t seed = 0;
   bool explain = false;  // whether a committee's Findings are wanted
 };

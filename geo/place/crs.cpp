@@ -28,6 +28,13 @@ std::string crs_named(const std::string& definition) {
   return wkt(&crs);
 }
 
+std::string unprojected(const std::string& crs) {
+  const GdalErrors quiet;
+  const OGRSpatialReference reference(crs.c_str());
+  return reference.IsProjected() ? wkt(std::unique_ptr<OGRSpatialReference>(reference.CloneGeogCS()).get())
+                                 : crs;
+}
+
 bool same_crs(const std::string& a, const std::string& b) {
   if (a.empty() || b.empty() || a == b) return true;
   const OGRSpatialReference first(a.c_str()), second(b.c_str());

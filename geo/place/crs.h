@@ -18,6 +18,8 @@ constexpr const char* kWithoutCrs = " has no CRS, so lengths and areas are in it
 std::string wkt(const OGRSpatialReference* crs);
 // Of a definition such as "EPSG:4326".
 std::string crs_named(const std::string& definition);
+// The longitudes and latitudes of a map. Any other CRS is returned as it is.
+std::string unprojected(const std::string& crs);
 // An empty one is the same as any.
 bool same_crs(const std::string& a, const std::string& b);
 // A plane in the coordinates' own units if there is no CRS. A map's distortion is left out: see map_scale.h.

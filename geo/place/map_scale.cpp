@@ -31,35 +31,33 @@ double dot(const Vector& a, const Vector& b) {
 }  // namespace
 
 std::shared_ptr<const MapScale> MapScale::of(const std::string& crs, Point low, Point high) {
-  const GdalErrors quiet;
-  const OGRSpatialReference reference(crs.c_str());
-  if (!reference.IsProjected()) return nullptr;
-  const std::unique_ptr<OGRSpatialReference> geographic(reference.CloneGeogCS());
-  return std::make_shared<MapScale>(crs, wkt(geographic.get()), low, high);
+  const std::string geographic = unprojected(crs);
+  return geographic == crs ? nullptr : std::make_shared<MapScale>(crs, geographic, low, high);
 }
 
 MapScale::MapScale(const std::string& crs, const std::string& geographic, Point low, Point high)
-    : ellipsoid_(surface_of(geographic)),
-      to_ellipsoid_(crs, geographic),
-      low_(low),
-      step_(50 / surface_of(crs).unit) {
+    : ellipsoid_(surface_of(geographic)), to_ellipsoid_(crs, geographic), step_(50 / surface_of(crs).unit) {
   // Over 25 km, interpolation is within 1e-5 for any usual projection.
   constexpr int kMaxCells = 256;
   const double extent = greater(high.x - low.x, high.y - low.y);
   if (!std::isnormal(extent)) return;
-  spacing_ = std::clamp(500 * step_, extent / kMaxCells, extent);
-  cols_ = int((high.x - low.x) / spacing_) + 2, rows_ = int((high.y - low.y) / spacing_) + 2;
+  const double spacing = std::clamp(500 * step_, extent / kMaxCells, extent);
+  coarsest_ = level(low, spacing, int((high.x - low.x) / spacing) + 2, int((high.y - low.y) / spacing) + 2);
+}
+
+MapScale::Level MapScale::level(Point low, double spacing, int cols, int rows) const {
   std::vector<Point> places;
-  for (const Rect& node : Rect{0, 0, cols_, rows_}.tiles(1, 1))
-    places.push_back({low.x + node.x * spacing_, low.y + node.y * spacing_});
-  nodes_ = exactly(places);
-  smooth_.resize(nodes_.size());
-  for (size_t i = 0; i + cols_ + 1 < nodes_.size(); ++i) {
-    const auto is_close = [&](size_t other) {
-      return std::abs(nodes_[other].area() / nodes_[i].area() - 1) < 0.1;
-    };
-    smooth_[i] = is_close(i + 1) && is_close(i + cols_) && is_close(i + cols_ + 1);
+  for (const Rect& node : Rect{0, 0, cols, rows}.tiles(1, 1))
+    places.push_back({low.x + node.x * spacing, low.y + node.y * spacing});
+  Level made{low, spacing, cols, rows, exactly(places), std::vector<Level::Cell>(places.size())};
+  for (size_t i = 0; i + cols + 1 < places.size(); ++i) {
+    const std::array areas{made.nodes[i].area(), made.nodes[i + 1].area(), made.nodes[i + cols].area(),
+                           made.nodes[i + cols + 1].area()};
+    made.cells[i].smooth =
+        std::ranges::all_of(areas, [&](double area) { return std::abs(area / areas[0] - 1) < 0.1; });
+    made.cells[i].off_earth = std::ranges::all_of(areas, [](double area) { return std::isnan(area); });
   }
+  return made;
 }
 
 std::vector<GroundScale> MapScale::exactly(const std::vector<Point>& places) const {
@@ -84,23 +82,41 @@ std::vector<GroundScale> MapScale::exactly(const std::vector<Point>& places) con
   return scales;
 }
 
-ptrdiff_t MapScale::smooth_cell(Point place) const {
-  const double x = (place.x - low_.x) / spacing_, y = (place.y - low_.y) / spacing_;
-  if (!(x >= 0 && y >= 0 && x < cols_ - 1 && y < rows_ - 1)) return -1;
-  const ptrdiff_t node = ptrdiff_t(y) * cols_ + ptrdiff_t(x);
-  return smooth_[node] ? node : -1;
+bool MapScale::is_smooth(Point place) const {
+  const ptrdiff_t node = coarsest_.cell_at(place);
+  return node >= 0 && coarsest_.cells[node].smooth;
 }
 
 GroundScale MapScale::at(Point place) const {
-  const ptrdiff_t node = smooth_cell(place);
-  if (node < 0) return exactly({place}).front();
-  const double x = (place.x - low_.x) / spacing_, y = (place.y - low_.y) / spacing_, across = x - int(x),
+  constexpr int kParts = 4;
+  const Level* current = &coarsest_;
+  for (ptrdiff_t node = 0; (node = current->cell_at(place)) >= 0;) {
+    Level::Cell& cell = current->cells[node];
+    const double spacing = current->spacing;
+    if (cell.smooth || cell.off_earth || spacing < 10 * step_) return current->interpolated(place, node);
+    std::call_once(cell.made, [&] {
+      const int row = int(node / current->cols), col = int(node % current->cols);
+      const Point low{current->low.x + col * spacing, current->low.y + row * spacing};
+      cell.finer = std::make_unique<Level>(level(low, spacing / kParts, kParts + 1, kParts + 1));
+    });
+    current = cell.finer.get();
+  }
+  return exactly({place}).front();
+}
+
+ptrdiff_t MapScale::Level::cell_at(Point place) const {
+  const double x = (place.x - low.x) / spacing, y = (place.y - low.y) / spacing;
+  return x >= 0 && y >= 0 && x < cols - 1 && y < rows - 1 ? ptrdiff_t(y) * cols + ptrdiff_t(x) : -1;
+}
+
+GroundScale MapScale::Level::interpolated(Point place, ptrdiff_t node) const {
+  const double x = (place.x - low.x) / spacing, y = (place.y - low.y) / spacing, across = x - int(x),
                up = y - int(y);
   const auto between = [](const GroundScale& a, const GroundScale& b, double share) {
     return GroundScale{a.xx + (b.xx - a.xx) * share, a.xy + (b.xy - a.xy) * share,
                        a.yy + (b.yy - a.yy) * share};
   };
-  const GroundScale *below = &nodes_[node], *above = below + cols_;
+  const GroundScale *below = &nodes[node], *above = below + cols;
   return between(between(below[0], below[1], across), between(above[0], above[1], across), up);
 }
 

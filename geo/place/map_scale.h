@@ -19,21 +19,37 @@ class MapScale {
 
   GroundScale at(Point place) const;
   // Whether the scale changes by under a tenth within a cell of the lattice there.
-  bool is_smooth(Point place) const { return smooth_cell(place) >= 0; }
-  double cell_size() const { return spacing_; }
+  bool is_smooth(Point place) const;
+  double cell_size() const { return coarsest_.spacing; }
 
  private:
+  struct Level {
+    struct Cell {
+      bool smooth = false, off_earth = false;
+      // Where it is neither, as at the edge of a geostationary disk. It is made when it is first needed.
+      std::once_flag made;
+      std::unique_ptr<Level> finer;
+    };
+
+    // Its first node, or −1 outside.
+    ptrdiff_t cell_at(Point place) const;
+    GroundScale interpolated(Point place, ptrdiff_t node) const;
+
+    Point low{};
+    double spacing = 1;
+    int cols = 0, rows = 0;  // of nodes
+    std::vector<GroundScale> nodes;
+    mutable std::vector<Cell> cells;  // by their first nodes
+  };
+
   std::vector<GroundScale> exactly(const std::vector<Point>& places) const;
-  ptrdiff_t smooth_cell(Point place) const;
+  Level level(Point low, double spacing, int cols, int rows) const;
 
   Surface ellipsoid_;
   Reprojection to_ellipsoid_;
   mutable std::mutex projecting_;
-  Point low_;
-  double step_, spacing_ = 1;  // of the differences, and of the lattice
-  int cols_ = 0, rows_ = 0;    // its nodes
-  std::vector<GroundScale> nodes_;
-  std::vector<bool> smooth_;  // by a cell's first node
+  double step_;  // of the differences
+  Level coarsest_;
 };
 
 // surface_of(), with the distortion of a map.

@@ -26,6 +26,14 @@ const std::array<std::regex, 2>& patterns() {
   return all;
 }
 
+std::string formatted(int64_t seconds, const char* format) {
+  tm parts{};
+  CPLUnixTimeToYMDHMS(seconds, &parts);
+  std::string words(32, '\0');
+  words.resize(std::strftime(words.data(), words.size(), format, &parts));
+  return words;
+}
+
 std::string time_of(const std::smatch& match) {
   const auto number = [&](int group) { return std::atoi(match.str(group).c_str()); };
   const year_month_day date = match.length(2) > 0
@@ -35,12 +43,7 @@ std::string time_of(const std::smatch& match) {
   sys_seconds time = sys_days(date) + hours(number(4) + number(8)) + minutes(number(5)) + seconds(number(6));
   if (const std::string zone = match.str(7); !zone.empty())
     time -= hours(number(7)) + minutes(std::stoi(zone[0] + zone.substr(4)));
-  tm parts{};
-  CPLUnixTimeToYMDHMS(time.time_since_epoch().count(), &parts);
-  std::string words(32, '\0');
-  words.resize(std::strftime(words.data(), words.size(),
-                             match[4].matched || match[8].matched ? "%FT%TZ" : "%F", &parts));
-  return words;
+  return formatted(time.time_since_epoch().count(), match[4].matched || match[8].matched ? "%FT%TZ" : "%F");
 }
 
 }  // namespace
@@ -60,6 +63,8 @@ double seconds_of(const std::string& time) {
   std::istringstream(time + "T00:00:00") >> std::get_time(&parts, "%Y-%m-%dT%H:%M:%S");
   return double(CPLYMDHMSToUnixTime(&parts));
 }
+
+std::string timestamp(double seconds) { return formatted(int64_t(seconds), "%FT%T.000Z"); }
 
 std::string time_of(GDALDataset& dataset, const std::string& stem) {
   const auto item = [&](const char* key) { return metadata(dataset, key).substr(0, 100); };

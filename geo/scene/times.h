@@ -18,6 +18,9 @@ std::string time_in(const std::string& words);
 // Since 1970, of a time as these give it.
 double seconds_of(const std::string& time);
 
+// As a GeoPackage stores it: 2018-06-01T07:15:00.000Z.
+std::string timestamp(double seconds);
+
 // From the metadata of its acquisition, or else its file's name, or else TIFF's own tag.
 std::string time_of(GDALDataset& dataset, const std::string& stem);
 

@@ -12,10 +12,15 @@ OGRwkbGeometryType Wkb::type() const {
 }
 
 void Geometries::add(std::span<const Point> vertices) {
+  if (vertices.size() == 2) return add_line(vertices);
   begin(vertices);
-  put_header(vertices.size() == 1 ? wkbPoint : vertices.size() == 2 ? wkbLineString : wkbPolygon);
-  if (vertices.size() > 1) put_count(vertices.size() == 2 ? 2 : 1);
-  vertices.size() > 2 ? put_ring(vertices) : put(std::as_bytes(vertices));
+  if (vertices.size() == 1) return put_header(wkbPoint), put(std::as_bytes(vertices));
+  put_header(wkbPolygon), put_count(1), put_ring(vertices);
+}
+
+void Geometries::add_line(std::span<const Point> vertices) {
+  begin(vertices);
+  put_header(wkbLineString), put_count(vertices.size()), put(std::as_bytes(vertices));
 }
 
 void Geometries::add(const Polygons& polygons) {

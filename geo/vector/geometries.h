@@ -23,6 +23,7 @@ class Geometries {
  public:
   // One vertex makes a point, two a line, and more a polygon.
   void add(std::span<const Point> vertices);
+  void add_line(std::span<const Point> vertices);
   // As a multipolygon.
   void add(const Polygons& polygons);
   void clear() { bytes_.clear(), entries_.clear(); }

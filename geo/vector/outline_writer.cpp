@@ -26,11 +26,12 @@ bool is_among(const fs::path& file, const std::vector<std::string>& others) {
 
 }  // namespace
 
-OutlineWriter::OutlineWriter(const std::string& path, const std::string& crs, OGRwkbGeometryType type,
+OutlineWriter::OutlineWriter(const std::string& path, const std::string& crs,
+                             const std::vector<std::string>& layers, OGRwkbGeometryType type,
                              std::vector<VectorFile::Column> columns)
     : of_hulls_(type == wkbPolygon),
       columns_(with_measures(std::move(columns))),
-      file_(path, crs, of_hulls_ ? "hulls" : "regions", type, columns_) {}
+      file_(path, crs, layers, type, columns_) {}
 
 void OutlineWriter::write(const Wkb& outline, const Row& row) {
   size_t layer = 0;

@@ -17,9 +17,11 @@ class OutlineWriter {
     Measures measures{};
   };
 
-  // The type is wkbPolygon for hulls, and wkbMultiPolygon for regions.
-  OutlineWriter(const std::string& path, const std::string& crs, OGRwkbGeometryType type,
-                std::vector<VectorFile::Column> columns);
+  // The type is wkbPolygon for hulls, and wkbMultiPolygon for regions. `layers` are as for a VectorFile.
+  OutlineWriter(const std::string& path, const std::string& crs, const std::vector<std::string>& layers,
+                OGRwkbGeometryType type, std::vector<VectorFile::Column> columns);
+
+  VectorFile& file() { return file_; }
 
   void write(const Wkb& outline, const Row& row);
   // Returns how many rows there are.

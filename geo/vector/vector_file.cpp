@@ -38,22 +38,24 @@ void set_field(OGRFeature& feature, int field, const FieldValue& value, const GD
 
 }  // namespace
 
-void VectorFile::require_place(const std::string& path, const std::string& layer, const std::string& crs) {
+void VectorFile::require_place(const std::string& path, const std::vector<std::string>& layers,
+                               const std::string& crs) {
   driver_for(path, GDAL_DCAP_VECTOR);
-  require_no_other_layers(path, {layer});
+  require_no_other_layers(path, layers);
   if (is_table(path) && !same_crs(crs_beside(path), crs))
-    fail("The .prj file beside ", path, " would give the ", layer,
+    fail("The .prj file beside ", path, " would give the ", layers.front(),
          " a wrong CRS: remove it, or choose another name");
 }
 
-VectorFile::VectorFile(const std::string& path, const std::string& crs, const std::string& layer,
-                       OGRwkbGeometryType type, const std::vector<Column>& columns)
+VectorFile::VectorFile(const std::string& path, const std::string& crs,
+                       const std::vector<std::string>& layers, OGRwkbGeometryType type,
+                       const std::vector<Column>& columns)
     : path_(path), driver_(driver_for(path, GDAL_DCAP_VECTOR)), staged_(path), crs_(crs.c_str()) {
-  require_place(path, layer, crs);
+  require_place(path, layers, crs);
   if (type == wkbNone && EQUAL(CPLGetExtension(path.c_str()), "shp"))
     fail("This table has no geometries, so ", path, " cannot be a shapefile: end it in .csv or .gpkg");
   crs_.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  add_layer(layer, "", type, columns);
+  add_layer(layers.front(), "", type, columns);
 }
 
 VectorFile::~VectorFile() {

@@ -23,11 +23,12 @@ class VectorFile {
     OGRFieldType type;
   };
 
-  // Refuses a file that a layer of this name and CRS cannot go to.
-  static void require_place(const std::string& path, const std::string& layer, const std::string& crs);
+  // Refuses a file that layers of these names and this CRS cannot go to.
+  static void require_place(const std::string& path, const std::vector<std::string>& layers,
+                            const std::string& crs);
 
-  // Starts the layer of index 0.
-  VectorFile(const std::string& path, const std::string& crs, const std::string& layer,
+  // Starts the first of `layers`, which gets index 0. The others are those that will be added.
+  VectorFile(const std::string& path, const std::string& crs, const std::vector<std::string>& layers,
              OGRwkbGeometryType type, const std::vector<Column>& columns);
   ~VectorFile();
 

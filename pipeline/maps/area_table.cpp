@@ -52,7 +52,7 @@ AreaTable::AreaTable(const MapSeries& maps, const Zoning& zoning, const std::str
       zoning_(zoning),
       crs_(maps.open(0)->georeference.interpolable().ground_crs()),
       with_squares_(zoning.cell_size && !is_spreadsheet(path)),
-      file_(path, with_squares_ ? crs_ : "", "areas", with_squares_ ? wkbPolygon : wkbNone,
+      file_(path, with_squares_ ? crs_ : "", {"areas"}, with_squares_ ? wkbPolygon : wkbNone,
             columns_of(zoning)) {
   std::map<std::string, int> zones;
   for (size_t i = 0; zoning.zones && i < zoning.zones->features.size(); ++i) {

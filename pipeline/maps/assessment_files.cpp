@@ -47,7 +47,8 @@ void write_assessment(const MapAssessment& assessment, const std::string& page, 
   if (!page.empty()) html.emplace(page).write(to_html(assessment)), files.push_back(&*html);
   if (!figures.empty()) json.emplace(figures).write(to_json(assessment)), files.push_back(&*json);
   if (!table.empty()) {
-    write_rows(assessment, rows.emplace(table, "", "accuracy", wkbNone, columns_of(assessment)));
+    write_rows(assessment, rows.emplace(table, "", std::vector<std::string>{"accuracy"}, wkbNone,
+                                        columns_of(assessment)));
     files.push_back(&rows->close());
   }
   commit_together(files, inputs);

@@ -44,7 +44,8 @@ RunRows runs_of(const BandView<T>& view, const std::set<int>& only, const std::s
 
 }  // namespace
 
-ClassMap::ClassMap(Source& source) : source(source) {
+ClassMap::ClassMap(Source& source, const std::optional<Threshold>& threshold)
+    : source(source), threshold(threshold) {
   source.require_class_raster("; choose with a name like 'map.tif?&bands=1'");
 }
 
@@ -52,11 +53,11 @@ std::vector<Rect> ClassMap::strips(int least_rows) const {
   return source.bounds.tiles(source.bounds.cols, greater((1 << 19) / source.bounds.cols, least_rows));
 }
 
-RunRows ClassMap::read(const Rect& part, const std::set<int>& only) const {
-  Block block;
+RunRows ClassMap::read(const Rect& part, const std::set<int>& only, Block& block) const {
   std::unique_lock lock(reading_);
   source.read(part, {1}, block);
   lock.unlock();
+  if (threshold) return threshold->runs(block);
   RunRows rows;
   block.visit(1, [&](const auto& view) { rows = runs_of(view, only, source.name); });
   return rows;

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/parallel.h"
-#include "core/runs.h"
+#include "core/regions/threshold.h"
 #include "core/training/legend.h"
 #include "geo/log.h"
 #include "geo/scene/source.h"
@@ -15,13 +15,18 @@ namespace nephos {
 // Threads may share one.
 class ClassMap {
  public:
-  explicit ClassMap(Source& source);
+  // With a threshold, the source is an image of one band.
+  explicit ClassMap(Source& source, const std::optional<Threshold>& threshold = {});
 
   // They depend on the map's size alone, and so do the order of results and their sums.
   std::vector<Rect> strips(int least_rows = 1) const;
   // Of the part that lies in the map. No-data has no runs, nor has a class that is not in `only`, if that is
   // given.
-  RunRows read(const Rect& part, const std::set<int>& only = {}) const;
+  RunRows read(const Rect& part, const std::set<int>& only, Block& block) const;
+  RunRows read(const Rect& part) const {
+    Block block;
+    return read(part, {}, block);
+  }
 
   // Passes work(strip, rows) of each strip to collect(), as parallel_in_order() does.
   template <class Work, class Collect>
@@ -43,6 +48,7 @@ class ClassMap {
   std::vector<MapClass> classes(const std::set<int>& codes, const Legend& legend = {}) const;
 
   Source& source;
+  const std::optional<Threshold> threshold;
 
  private:
   mutable std::mutex reading_;

@@ -7,12 +7,12 @@ namespace nephos {
 
 MapSeries::MapSeries(size_t count, Opener open, bool concurrent)
     : open_(std::move(open)), concurrent_(concurrent) {
-  std::vector<std::string> given;
   std::map<int, size_t> named_by;
   for (size_t i = 0; i < count; ++i) {
     const auto source = open_(i);
     const ClassMap map(*source);
     given.push_back(source->name), names.push_back(source->stem.empty() ? source->name : source->stem);
+    times.push_back(source->time);
     files.insert(files.end(), source->files.begin(), source->files.end());
     for (const auto& [code, name] : source->class_names) {
       const std::string& known = class_names.try_emplace(code, name).first->second;

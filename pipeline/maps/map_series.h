@@ -35,7 +35,8 @@ class MapSeries {
     }
   }
 
-  std::vector<std::string> names;  // the files' stems, or if two are the same the names as given
+  std::vector<std::string> names;         // the files' stems, or if two are the same the names as given
+  std::vector<std::string> given, times;  // the sources' own names and times
   std::vector<std::string> files;
   std::map<int, std::string> class_names;  // of all the maps
   std::string name_conflict;               // says where two maps name a code differently, if they do

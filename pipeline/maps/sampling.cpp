@@ -71,7 +71,7 @@ std::vector<std::string> write_sample(const ClassMap& map, const std::string& pa
   require_distinct({path}, source.files);
   require_no_labels(path);
   const Ground ground(source);
-  VectorFile file(path, ground.crs(), "sample", wkbPoint,
+  VectorFile file(path, ground.crs(), {"sample"}, wkbPoint,
                   {{"point", OFTInteger},
                    {"class", OFTInteger},
                    {kStratumField, OFTInteger},

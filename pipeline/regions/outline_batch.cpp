@@ -11,7 +11,7 @@ void OutlineBatch::add(Outline& outline, const Ground& ground, const OutlineOpti
   quickhull_.run(ring_, chains_);  // again, since placing may mirror, bend or round
   ring_.clear();
   chains_.append_ring(ring_);
-  rows_.push_back({outline.code, outline.pixels, outline.area, measure(ring_, ground.surface())});
+  rows_.push_back({outline.code, outline.pixels, outline.totals, measure(ring_, ground.surface())});
   if (!options.polygons) return geometries_.add(ring_);
 
   find_polygons(outline, ground, *options.polygons);
@@ -33,13 +33,25 @@ void OutlineBatch::find_polygons(Outline& outline, const Ground& ground,
     std::reverse(rings.points.data() + rings.starts[ring], rings.points.data() + rings.starts[ring + 1]);
 }
 
-void OutlineBatch::write(OutlineWriter& writer, const std::map<int, std::string>* names) const {
+std::vector<VectorFile::Column> OutlineBatch::columns(const OutlineOptions& options) {
+  std::vector<VectorFile::Column> all;
+  if (options.grouping != RasterGrouping::kAll) all = {{"class", OFTInteger}, {"name", OFTString}};
+  if (options.threshold) all.insert(all.end(), {{"mean", OFTReal}, {"extreme", OFTReal}});
+  return all;
+}
+
+void OutlineBatch::write(OutlineWriter& writer, const OutlineOptions& options,
+                         const std::map<int, std::string>& names,
+                         const std::function<void(size_t, std::vector<FieldValue>&)>& more) const {
   OutlineWriter::Row row;
-  for (size_t i = 0; i < rows_.size(); ++i) {
-    const auto& [code, pixels, area, measures] = rows_[i];
-    row.count = pixels, row.area = area, row.measures = measures;
-    if (names)
-      row.labels = {int64_t{code}, names->contains(code) ? FieldValue(names->at(code)) : FieldValue()};
+  for (size_t i = 0; i < rows_.size(); ++i, row.labels.clear()) {
+    const auto& [code, pixels, totals, measures] = rows_[i];
+    row.count = pixels, row.area = totals.area, row.measures = measures;
+    if (options.grouping != RasterGrouping::kAll)
+      row.labels = {int64_t{code}, names.contains(code) ? FieldValue(names.at(code)) : FieldValue()};
+    if (options.threshold)
+      row.labels.insert(row.labels.end(), {totals.sum / double(pixels), options.threshold->extreme(totals)});
+    if (more) more(i, row.labels);
     writer.write(geometries_[i], row);
   }
 }

@@ -13,8 +13,11 @@ class OutlineBatch {
  public:
   // For a polygon, the outline's runs and vertices ascend.
   void add(Outline& outline, const Ground& ground, const OutlineOptions& options);
-  // Without `names`, rows have no class.
-  void write(OutlineWriter& writer, const std::map<int, std::string>* names) const;
+  // Those before the measures.
+  static std::vector<VectorFile::Column> columns(const OutlineOptions& options);
+  // `more` appends a row's values for any further columns.
+  void write(OutlineWriter& writer, const OutlineOptions& options, const std::map<int, std::string>& names,
+             const std::function<void(size_t row, std::vector<FieldValue>&)>& more = {}) const;
 
   template <class Visit>
   void members(Visit visit) {
@@ -25,7 +28,7 @@ class OutlineBatch {
   struct Row {
     int code;
     int64_t pixels;
-    double area;
+    Totals totals;
     Measures measures;
   };
 

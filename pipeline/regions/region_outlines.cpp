@@ -5,9 +5,9 @@
 #include "core/cpu_backend.h"
 #include "core/regions/region_joiner.h"
 #include "core/regions/simplify.h"
-#include "pipeline/maps/class_map.h"
 #include "pipeline/ranks/task_pool.h"
 #include "pipeline/regions/outline_batch.h"
+#include "pipeline/regions/strip_reader.h"
 
 namespace nephos {
 namespace {
@@ -15,7 +15,8 @@ namespace {
 // The regions that lie within a strip, and the outlines that may go on beyond it.
 Message outline_strip(const ClassMap& map, const Rect& strip, const Ground& ground,
                       const OutlineOptions& options) {
-  const RunRows rows = map.read(strip.padded({0, options.polygons ? 1 : 0}), options.classes);
+  StripReader reader(map, ground);
+  const RunRows rows = reader.read(strip.padded({0, options.polygons ? 1 : 0}), options.classes);
   std::optional<Borders> borders;
   if (options.polygons) {
     borders.emplace(rows, strip, ground.bend_spacing());
@@ -23,8 +24,8 @@ Message outline_strip(const ClassMap& map, const Rect& strip, const Ground& grou
   }
   OutlineBatch whole;
   std::vector<Outline> pieces;
-  RegionTracker tracker(strip, options.grouping, options.diagonals, borders.has_value(),
-                        Ground::Areas(ground), [&](Outline& outline) {
+  RegionTracker tracker(strip, options.grouping, options.diagonals, borders.has_value(), std::ref(reader),
+                        [&](Outline& outline) {
                           if (borders) {
                             sort_by_row(outline.runs);
                             collect_vertices(outline.runs, *borders, outline.vertices);
@@ -42,14 +43,12 @@ Message outline_strip(const ClassMap& map, const Rect& strip, const Ground& grou
 
 size_t write_outlines(Source& classes, const std::string& path, const OutlineOptions& options,
                       const Team& team, const Progress& progress) {
-  const ClassMap map(classes);
+  const ClassMap map(classes, options.threshold);
   const Ground ground(classes);
-  const bool by_class = options.grouping != RasterGrouping::kAll;
   std::optional<OutlineWriter> writer;
   if (team.leads()) {
-    writer.emplace(path, ground.crs(), options.polygons ? wkbMultiPolygon : wkbPolygon,
-                   by_class ? std::vector<VectorFile::Column>{{"class", OFTInteger}, {"name", OFTString}}
-                            : std::vector<VectorFile::Column>());
+    writer.emplace(path, ground.crs(), std::vector<std::string>{options.polygons ? "regions" : "hulls"},
+                   options.polygons ? wkbMultiPolygon : wkbPolygon, OutlineBatch::columns(options));
   }
 
   progress(0);
@@ -69,9 +68,8 @@ size_t write_outlines(Source& classes, const std::string& path, const OutlineOpt
     joiner.add_strip(all[strip], result.take<std::vector<Outline>>());
     if (strip + 1 == all.size()) joiner.finish();
     if (writing.valid()) writing.get();  // one strip is written while the next is joined
-    writing = std::async(std::launch::async, [&, rows = std::move(batch)] {
-      rows.write(*writer, by_class ? &classes.class_names : nullptr);
-    });
+    writing = std::async(std::launch::async,
+                         [&, rows = std::move(batch)] { rows.write(*writer, options, classes.class_names); });
     batch = {};
     progress(double(strip + 1) / double(all.size()));
   };

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "core/regions/region_tracker.h"
+#include "core/regions/threshold.h"
 #include "geo/log.h"
 #include "geo/place/crs.h"
 #include "geo/scene/source.h"
@@ -16,8 +16,9 @@ namespace nephos {
 struct OutlineOptions {
   RasterGrouping grouping = RasterGrouping::kRegion;
   bool diagonals = true;
-  int64_t min_pixels = 1;      // smaller ones are left out
-  std::set<int> classes = {};  // empty for all
+  int64_t min_pixels = 1;                   // smaller ones are left out
+  std::set<int> classes = {};               // empty for all
+  std::optional<Threshold> threshold = {};  // if the raster is an image
 
   // The polygons of regions, in place of convex hulls.
   struct Polygons {

@@ -15,7 +15,7 @@ class Painter {
     bands_ = in_colour ? std::vector{1, 2, 3} : std::vector{model.bands().front()};
   }
 
-  std::string surroundings(const Sample& sample, int radius) {
+  std::string surroundings(ImagePixel sample, int radius) {
     constexpr int kLargestSide = 96;
     const Rect window = Rect{sample.x, sample.y, 1, 1}.padded({radius, radius});
     Picture picture(window, kLargestSide, int(bands_.size()));
@@ -24,8 +24,16 @@ class Painter {
     return picture.base64_png();
   }
 
-  MapPicture map(int image, const Rect& window) {
-    constexpr int kLargestSide = 1400, kRows = 512;
+  MapPicture map_around(ImagePixel middle) {
+    constexpr int kLargestMap = 2700, kLargestSide = 1400, kRows = 512;
+    const int image = middle.image;
+    const Rect bounds = scenes_.places()[image].bounds;
+    const auto start = [](int at, int length) {
+      return std::clamp(at - kLargestMap / 2, 0, greater(length - kLargestMap, 0));
+    };
+    const Rect window =
+        Rect{start(middle.x, bounds.cols), start(middle.y, bounds.rows), kLargestMap, kLargestMap}.cropped(
+            bounds);
     Picture picture(window, kLargestSide, int(bands_.size())), classes(window, kLargestSide, 4);
     const auto classifier = cpu::make_predictor(model_, {}, scenes_.memory() / 2);
     const int cols = int(std::clamp<size_t>(
@@ -83,7 +91,7 @@ ImagePixel middle_of(const std::vector<Sample>& samples) {
 }  // namespace
 
 void add_pictures(Report& report, const Scenes& scenes, const std::map<int, Range>& ranges) {
-  constexpr int kExamples = 6, kLargestMap = 2700;
+  constexpr int kExamples = 6;
   const Training& training = report.training;
   std::vector<std::pair<Sample, std::vector<std::string>*>> shown;
   std::map<int, std::vector<int>> by_class;
@@ -98,15 +106,23 @@ void add_pictures(Report& report, const Scenes& scenes, const std::map<int, Rang
                            [](const auto& each) { return std::pair(each.first.image, each.first.y); });
   Painter painter(training.model, scenes, ranges);
   const int radius = greater(greater(training.apart.x, training.apart.y) / 2, 15);
-  for (const auto& [sample, patches] : shown) patches->push_back(painter.surroundings(sample, radius));
+  for (const auto& [sample, patches] : shown)
+    patches->push_back(painter.surroundings({sample.image, sample.x, sample.y}, radius));
+  report.map = painter.map_around(middle_of(training.samples));
+}
 
-  const auto [image, x, y] = middle_of(training.samples);
-  const Rect bounds = scenes.places()[image].bounds;
-  const auto start = [](int middle, int length) {
-    return std::clamp(middle - kLargestMap / 2, 0, greater(length - kLargestMap, 0));
-  };
-  report.map = painter.map(
-      image, Rect{start(x, bounds.cols), start(y, bounds.rows), kLargestMap, kLargestMap}.cropped(bounds));
+void add_pictures(ClusterReport& report, const Model& model, int width, const Scenes& scenes,
+                  const std::map<int, Range>& ranges) {
+  std::multimap<std::pair<int, int>, ClusterReport::Place*> in_reading_order;
+  for (ClusterReport::Cluster& cluster : report.clusters) {
+    for (ClusterReport::Place& place : cluster.typical)
+      in_reading_order.insert({{place.at.image, place.at.y}, &place});
+  }
+  Painter painter(model, scenes, ranges);
+  for (const auto& [order, place] : in_reading_order)
+    place->patch = painter.surroundings(place->at, greater(width / 2, 15));
+  const Rect first = scenes.bounds().front();
+  report.map = painter.map_around({0, first.cols / 2, first.rows / 2});
 }
 
 }  // namespace nephos

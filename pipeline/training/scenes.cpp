@@ -53,11 +53,11 @@ Scenes::Scenes(std::vector<Opener> images, std::vector<std::shared_ptr<LabelFile
       memory_(memory),
       force_(force),
       input_(input ? *input : input_of(*images_.front()())) {
-  if (labels_.size() != 1 && labels_.size() != size())
+  if (labels_.size() > 1 && labels_.size() != size())
     fail("There are ", labels_.size(), " label files for ", size(),
          " images: give one for all, or one for each");
   for (const auto& file : labels_) files_.insert(files_.end(), file->files.begin(), file->files.end());
-  labels_.resize(size(), labels_.front());
+  if (has_labels()) labels_.resize(size(), labels_.front());
   for (size_t image = 0; image < size(); ++image) {
     const auto source = open(image);
     all_files_ &= !source->files.empty();
@@ -67,6 +67,12 @@ Scenes::Scenes(std::vector<Opener> images, std::vector<std::shared_ptr<LabelFile
     if (!std::isnan(source->validity.nodata)) input_.nodata = source->validity.nodata;
     input_.keep_fill = source->validity.keep_fill;
   }
+}
+
+std::vector<Rect> Scenes::bounds() const {
+  std::vector<Rect> all;
+  for (const SameGround::Image& place : places_) all.push_back(place.bounds);
+  return all;
 }
 
 std::shared_ptr<Source> Scenes::open(size_t image) const {

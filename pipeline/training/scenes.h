@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/committee/cpu.h"
 #include "core/texture/point_texture.h"
+#include "core/training/committee/examples.h"
 #include "core/training/samples.h"
 #include "geo/labels/labels.h"
 #include "pipeline/training/same_ground.h"
@@ -17,8 +17,8 @@ class Scenes {
  public:
   using Opener = std::function<std::shared_ptr<Source>()>;
 
-  // `labels` is one file for all the images, or one for each. The images' bands are matched to `input`, or
-  // else to the first's.
+  // `labels` is one file for all the images, one for each, or none. The images' bands are matched to `input`,
+  // or else to the first's.
   Scenes(std::vector<Opener> images, std::vector<std::shared_ptr<LabelFile>> labels, size_t memory,
          bool force, std::optional<ModelInput> input = {});
 
@@ -28,6 +28,12 @@ class Scenes {
   const std::vector<std::string>& files() const { return files_; }
   const std::vector<std::string>& names() const { return names_; }
   const std::vector<SameGround::Image>& places() const { return places_; }
+  std::vector<Rect> bounds() const;
+  // Of its middle, in its image's CRS.
+  Point ground_of(ImagePixel pixel) const {
+    return places_[pixel.image].placement.to_ground({pixel.x + 0.5, pixel.y + 0.5});
+  }
+  bool has_labels() const { return !labels_.empty(); }
   const LabelFile& labels(size_t image) const { return *labels_[image]; }
   std::shared_ptr<Source> open(size_t image) const;
   void keep_fill(bool keep) { keep_fill_ = keep; }
@@ -39,10 +45,13 @@ class Scenes {
 
   // A row for each sample.
   std::vector<float> features(const std::vector<Sample>& samples, const Recipe& recipe) const;
-  SampledSums sums(const std::vector<ImagePixel>& pixels, const Spectrum& spectrum,
-                   const std::vector<Scale>& scales) const;
+  SumsReader sums_reader() const {
+    return [this](const auto&... arguments) { return sums(arguments...); };
+  }
 
  private:
+  SampledSums sums(const std::vector<ImagePixel>& pixels, const Spectrum& spectrum,
+                   const std::vector<Scale>& scales) const;
   // It is given a block, the rectangle around some of the pixels, and their numbers.
   using StripWork = std::function<void(const Block&, const Rect&, std::span<const size_t>)>;
   // Reads the surroundings of the pixels in strips, within half the memory at `own_bytes` more for each

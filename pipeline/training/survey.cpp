@@ -9,6 +9,10 @@
 namespace nephos {
 namespace {
 
+class EmptyOverlay : public Overlay {
+  RunRows areas(const Rect& rect) override { return {rect.y, {}, std::vector<size_t>(rect.rows + 1)}; }
+};
+
 // Finds out which labelled pixels of an image are valid.
 class LabelSurvey {
  public:
@@ -165,7 +169,8 @@ Survey::Survey(const Scenes& scenes, const BandsRead& read, const std::vector<Im
   scenes.for_each_image([&](size_t image, size_t memory) {
     const auto source = scenes.open(image);
     source->require_bands(bands);
-    const auto overlay = scenes.labels(image).over(*source);
+    const LabelFile* labels = scenes.has_labels() ? &scenes.labels(image) : nullptr;
+    const auto overlay = labels ? labels->over(*source) : std::make_unique<EmptyOverlay>();
     ValueSamples values;
     const std::function look = [&](const Block& block) {
       values.add(block, read, int(image));
@@ -185,7 +190,7 @@ Survey::Survey(const Scenes& scenes, const BandsRead& read, const std::vector<Im
       of_class.try_emplace(code, kClassPixels).first->second.merge(sampler);
     for (const auto& [code, count] : own.pixels) pixels[code] += count;
     for (const auto& [code, count] : own.drawn) drawn[code] += count;
-    std::vector<bool>& of_file = used.try_emplace(&scenes.labels(image), overlay->used).first->second;
+    std::vector<bool>& of_file = used.try_emplace(labels, overlay->used).first->second;
     std::transform(of_file.begin(), of_file.end(), overlay->used.begin(), of_file.begin(), std::logical_or());
     contested += overlay->contested;
     if (known) return;

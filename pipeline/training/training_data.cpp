@@ -12,6 +12,22 @@ namespace {
 
 constexpr size_t kTypicalPixels = 4096;
 
+// Without the `empty` bands, unless a feature names one.
+Reading reading_for(TextureChoices texture, int band_count, const std::set<int>& empty) {
+  std::vector<int> usable = texture.bands;
+  for (int band = 1; texture.bands.empty() && band <= band_count; ++band) usable.push_back(band);
+  std::erase_if(usable, [&](int band) { return empty.contains(band); });
+  if (usable.empty()) fail("Each band is empty in one image or another");
+  if (texture.features.empty()) {
+    const std::set<int> distinct(usable.begin(), usable.end());
+    return {{{distinct.begin(), distinct.end()}, int(distinct.size() / 2)}, {}};
+  }
+  if (!texture.bands.empty()) texture.bands = usable;
+  const Recipe recipe = texture.recipe(usable);
+  require_between("The number of features in a model", int(recipe.features.size()), 1, kMaxModelFeatures);
+  return {{recipe.bands()}, recipe};
+}
+
 }  // namespace
 
 TrainingData::TrainingData(const TrainingJob& job, const Log& log)
@@ -28,11 +44,12 @@ TrainingData::TrainingData(const TrainingJob& job, const Log& log)
   same_ground_.emplace(std::move(places));
 }
 
-void TrainingData::survey_all(const std::function<BandsRead(const std::set<int>&)>& bands_without) {
-  read_ = bands_without({});
+Reading TrainingData::survey_all() {
+  Reading reading = reading_for(job_.texture, scenes.input().bands, {});
+  read_ = reading.bands;
   survey = survey_training(false);
   if (const std::set<int> empty = survey->empty_bands; !empty.empty()) {
-    read_ = bands_without(empty);
+    read_ = (reading = reading_for(job_.texture, scenes.input().bands, empty)).bands;
     std::string numbers;
     for (const int band : empty) {
       if (std::ranges::count(bands_, band) > 0)
@@ -43,12 +60,19 @@ void TrainingData::survey_all(const std::function<BandsRead(const std::set<int>&
     survey = survey_training(false);
   }
   keep_labelled_fill();
-  survey->report(scenes, log_);
+  if (scenes.has_labels()) survey->report(scenes, log_);
   if (validation) {
     validation->keep_fill(keeps_fill_);
     validation_survey.emplace(*validation, read_, probes(true)).report(*validation, log_);
   }
-  compare_images();
+  if (scenes.has_labels()) compare_images();
+  return reading;
+}
+
+std::map<int, Range> TrainingData::ranges() const {
+  std::map<int, Range> all;
+  for (const int band : bands_) all[band] = job_.texture.range.resolve(survey.value().ranges.at(band), band);
+  return all;
 }
 
 Survey TrainingData::survey_training(bool keep_fill) {
@@ -66,11 +90,9 @@ GroundSums& TrainingData::ground_sums(bool with_neighbours) {
   if (ground) return *ground;
   std::vector<ImagePixel> sample;
   for (const PixelSampler::Pixel& pixel : overview.ground) sample.push_back(pixel.at);
-  std::vector<Rect> bounds;
   // A later job may want them.
-  for (size_t i = 0; (with_neighbours || job_.cache) && i < scenes.size(); ++i)
-    bounds.push_back(scenes.places()[i].bounds);
-  return ground.emplace(std::move(sample), bounds);
+  return ground.emplace(std::move(sample),
+                        with_neighbours || job_.cache ? scenes.bounds() : std::vector<Rect>());
 }
 
 // For the training set, random pixels come before those that compare the images.

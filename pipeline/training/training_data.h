@@ -8,14 +8,22 @@
 
 namespace nephos {
 
+// What is read of the images: a committee has no recipe.
+struct Reading {
+  BandsRead bands;
+  std::optional<Recipe> recipe;
+};
+
 class TrainingData {
  public:
   // Opens the files, and reads only the labels.
   TrainingData(const TrainingJob& job, const Log& log);
 
-  // Reads the images. `bands_without` gives the bands to train on if the given ones are empty.
-  void survey_all(const std::function<BandsRead(const std::set<int>& empty)>& bands_without);
+  // Reads the images.
+  Reading survey_all();
 
+  // Of the grey levels of each band that is read.
+  std::map<int, Range> ranges() const;
   // Of the survey's pixels from all over the images.
   GroundSums& ground_sums(bool with_neighbours);
   std::vector<Sample> training_samples(int per_class) const;

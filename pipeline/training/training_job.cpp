@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <iomanip>
-#include <list>
 
 #include "core/text.h"
 #include "core/training/committee/trainer.h"
 #include "core/training/trainer.h"
 #include "geo/labels/legends.h"
-#include "geo/output/staged_file.h"
 #include "pipeline/compatibility.h"
 #include "pipeline/model_file.h"
 #include "pipeline/training/pictures.h"
-#include "pipeline/training/training_data.h"
+#include "pipeline/training/training_files.h"
 
 namespace nephos {
 namespace {
@@ -53,32 +51,6 @@ FeatureReader reader_of(const Scenes& scenes) {
   };
 }
 
-SumsReader sums_reader_of(const Scenes& scenes) {
-  return [&scenes](const auto&... arguments) { return scenes.sums(arguments...); };
-}
-
-// What is read of the images: a committee has no recipe.
-struct Reading {
-  BandsRead bands;
-  std::optional<Recipe> recipe;
-};
-
-// Without the `empty` bands, unless a feature names one.
-Reading reading_for(TextureChoices texture, int band_count, const std::set<int>& empty) {
-  std::vector<int> usable = texture.bands;
-  for (int band = 1; texture.bands.empty() && band <= band_count; ++band) usable.push_back(band);
-  std::erase_if(usable, [&](int band) { return empty.contains(band); });
-  if (usable.empty()) fail("Each band is empty in one image or another");
-  if (texture.features.empty()) {
-    const std::set<int> distinct(usable.begin(), usable.end());
-    return {{{distinct.begin(), distinct.end()}, int(distinct.size() / 2)}, {}};
-  }
-  if (!texture.bands.empty()) texture.bands = usable;
-  const Recipe recipe = texture.recipe(usable);
-  require_between("The number of features in a model", int(recipe.features.size()), 1, kMaxModelFeatures);
-  return {{recipe.bands()}, recipe};
-}
-
 Training network_for(const TrainingJob& job, const TrainingData& data, Recipe recipe,
                      const std::map<int, Range>& ranges, const TrainingOptions& options,
                      const std::function<void(double)>& progress) {
@@ -107,7 +79,7 @@ Training committee_for(const TrainingJob& job, TrainingData& data, const std::ve
   for (const Radius radius : job.texture.radii)
     inputs.largest_radius = std::max({inputs.largest_radius.value_or(0), radius.x, radius.y});
   return train_committee(std::move(inputs), options, data.ground_sums(options.explain),
-                         sums_reader_of(data.scenes), progress);
+                         data.scenes.sums_reader(), progress);
 }
 
 // Returns the names of those that the model has lost.
@@ -124,17 +96,13 @@ std::vector<std::string> name_classes(const TrainingJob& job, const TrainingData
   return dropped;
 }
 
-Point ground_of(const Scenes& scenes, ImagePixel pixel) {
-  return scenes.places()[pixel.image].placement.to_ground({pixel.x + 0.5, pixel.y + 0.5});
-}
-
 // The clearest few, with their places on the ground.
 std::vector<SuspectFacts> located(const std::vector<Findings::Suspect>& suspects, const Scenes& scenes) {
   constexpr size_t kListed = 12;
   std::vector<SuspectFacts> facts;
   for (const Findings::Suspect& suspect : std::span(suspects).first(lesser(suspects.size(), kListed))) {
     const Sample& sample = suspect.sample;
-    const Point place = ground_of(scenes, {sample.image, sample.x, sample.y});
+    const Point place = scenes.ground_of({sample.image, sample.x, sample.y});
     facts.push_back({suspect, place.x, place.y, {}});
   }
   return facts;
@@ -154,11 +122,10 @@ void review_map(Report& report, TrainingData& data, const std::optional<Model>& 
   GroundSums& ground = data.ground_sums(true);
   for (const DoubtfulPlace& place :
        doubtful_places(ground, report.training.ground, data.survey.value().labelled)) {
-    const auto [x, y] = ground_of(data.scenes, place.at);
+    const auto [x, y] = data.scenes.ground_of(place.at);
     report.doubtful.push_back({place, x, y});
   }
-  if (previous)
-    report.changed = changed_share(report.training, *previous, ground, sums_reader_of(data.scenes));
+  if (previous) report.changed = changed_share(report.training, *previous, ground, data.scenes.sums_reader());
 }
 
 std::vector<std::string> summary(const Report& report) {
@@ -202,7 +169,7 @@ void assess_separately(const TrainingJob& job, const TrainingData& data, Trainin
   const Model& model = training.model;
   const std::vector<Sample> samples =
       data.validation_samples(training, default_patterns(model.classes.size()));
-  training.assessment = model.committee() ? assess_committee(model, samples, sums_reader_of(validation))
+  training.assessment = model.committee() ? assess_committee(model, samples, validation.sums_reader())
                                           : assess_network(model, samples, reader_of(validation));
   training.held = Training::Held::kSeparateImages;
 }
@@ -218,35 +185,23 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
   TrainingData data(job, log);
   const Legend legend = job.legend.empty() ? Legend() : read_legend(job.legend);
   const std::optional<Model> previous = previous_model(job, data.scenes.input());
-  std::vector<std::string> inputs = data.scenes.files(), outputs;
-  if (data.validation)
-    inputs.insert(inputs.end(), data.validation->files().begin(), data.validation->files().end());
-  inputs.push_back(job.legend);
-  std::ranges::remove_copy(std::array{job.model_path, job.report_path, job.figures_path},
-                           std::back_inserter(outputs), "");
-  require_distinct(outputs, inputs);
-  const std::list<StagedFile> files(outputs.begin(), outputs.end());
+  const TrainingFiles files(job, data);
   if (job.sigma) require_between("-sigma", *job.sigma, kMinSigma, kMaxSigma);
   const TextureChoices& texture = job.texture;
   if (texture.features.empty() && (texture.levels || !texture.directions.empty() || texture.range.low ||
                                    texture.range.high || !texture.range.by_band.empty()))
     log.warning(
         "-levels, -range and -offsets shape the features of -features: without it they change no map");
-  Reading reading;
-  data.survey_all([&](const std::set<int>& empty) {
-    return (reading = reading_for(texture, data.scenes.input().bands, empty)).bands;
-  });
+  const Reading reading = data.survey_all();
   const Survey& survey = data.survey.value();
-  std::map<int, Range> ranges;
-  for (const int band : reading.bands.numbers)
-    ranges[band] = texture.range.resolve(survey.ranges.at(band), band);
+  const std::map<int, Range> ranges = data.ranges();
   progress(0.3);
 
   std::map<int, std::string> names = data.labels.names;
   for (const auto& [code, pixels] : survey.drawn) names.emplace(code, text(code));
   require_between("The number of classes with valid samples", int(survey.pixels.size()), 2, kMaxClasses);
   const TrainingOptions options{job.sigma, parse_priors(job.priors, names, survey.pixels), uint64_t(job.seed),
-                                outputs.size() > 1 || previous};
+                                !job.report_path.empty() || !job.figures_path.empty() || previous};
   Training training = reading.recipe ? network_for(job, data, *reading.recipe, ranges, options, progress)
                                      : committee_for(job, data, reading.bands.numbers, options, progress);
   data.describe_input(training.model);
@@ -270,14 +225,8 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
   if (const std::string cause = report.near_chance(); !cause.empty()) log.warning(cause);
   report.warnings = warnings;
 
-  auto file = files.begin();
-  file++->write(to_json(training.model));
-  if (!job.report_path.empty()) {
-    add_pictures(report, data.scenes, ranges);
-    file++->write(to_html(report));
-  }
-  if (!job.figures_path.empty()) file->write(to_json(report));
-  for (const StagedFile& each : files) each.commit();
+  if (!job.report_path.empty()) add_pictures(report, data.scenes, ranges);
+  files.commit(training.model, report);
   return summary(report);
 }
 

@@ -70,8 +70,8 @@ Design design_committee(const Spectrum& spectrum, const std::vector<Sample>& sam
     if (largest_radius) plan.radius = lesser(plan.radius, cells_within(*largest_radius, plan.level));
     if (plan.radius >= 0) design.narrow.push_back(narrow_member(plan, int(spectrum.components.size())));
   }
-  const int radius =
-      lesser(kWidestRadius, cells_within(largest_radius.value_or(supported_radius(samples)), kMaxLevel));
+  const int radius = lesser(
+      kWidestRadius, cells_within(largest_radius ? *largest_radius : supported_radius(samples), kMaxLevel));
   if (radius < 2) return design;
   // The first has little say, but finds novel ground that the wider windows would dilute.
   if (radius / 2 > 1) design.wide.push_back(wide_member(1, 0.05F, spectrum));

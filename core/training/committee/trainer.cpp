@@ -8,7 +8,6 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "core/training/committee/calibration.h"
-#include "core/training/committee/design.h"
 #include "core/training/committee/findings.h"
 
 namespace nephos {
@@ -28,10 +27,10 @@ double skill(std::vector<Member> members, size_t first, size_t end, const CrossV
 // Shares the vote between the narrow and the wide members. Returns the numbers of those that keep a part.
 std::vector<int> weigh(std::vector<Member>& members, size_t narrow, const CrossValidation& held,
                        size_t classes) {
-  const double wide = narrow == members.size()
-                          ? 0
-                          : share_of_wide(skill(members, 0, narrow, held, classes),
-                                          skill(members, narrow, members.size(), held, classes));
+  const double wide = narrow == members.size() ? 0
+                      : narrow == 0            ? 1
+                                               : share_of_wide(skill(members, 0, narrow, held, classes),
+                                                               skill(members, narrow, members.size(), held, classes));
   std::vector<int> kept;
   for (size_t m = 0; m < members.size(); ++m) {
     members[m].weight *= float(m < narrow ? 1 - wide : wide);
@@ -74,7 +73,8 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   Committee& committee = result.model.predictor.emplace<Committee>();
   committee.spectrum = fit_spectrum(inputs.bands, std::move(inputs.ground), inputs.of_classes);
 
-  const Design design = design_committee(committee.spectrum, samples, inputs.largest_radius);
+  const Design design =
+      inputs.design ? *inputs.design : design_committee(committee.spectrum, samples, inputs.largest_radius);
   std::vector<Member> members = design.all();
   const Examples examples(samples, committee.spectrum, members,
                           [&](const auto&... arguments) { return ground.read(arguments..., read); });
@@ -94,7 +94,7 @@ Training train_committee(CommitteeInputs inputs, const TrainingOptions& options,
   parallel_for(kept.size(), [&](size_t m) {
     committee.members[m] = fit_member(committee.members[m], features[m], examples.rows, fit);
   });
-  const bool has_narrow = kept.front() == 0;
+  const bool has_narrow = committee.members.front().scale.level == 0;
   if (has_narrow) set_decisive_leads(held, features.front(), committee.members.front());
   if (options.priors.empty())
     committee.priors = priors_from_map(committee, features, int(examples.rows.size()), ground.sample_size());

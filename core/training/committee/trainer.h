@@ -1,6 +1,7 @@
 // From labelled samples to a committee, and an estimate of how it will do elsewhere.
 #pragma once
 
+#include "core/training/committee/design.h"
 #include "core/training/committee/ground.h"
 #include "core/training/committee/spectrum.h"
 
@@ -8,10 +9,11 @@ namespace nephos {
 
 struct CommitteeInputs {
   std::vector<Sample> samples;
-  std::vector<int> bands;          // ascending
-  Pixels ground;                   // from all over the images
-  std::vector<Pixels> of_classes;  // a few of each
-  std::optional<int> largest_radius, patterns;
+  std::vector<int> bands;               // ascending
+  Pixels ground;                        // from all over the images
+  std::vector<Pixels> of_classes = {};  // a few of each
+  std::optional<int> largest_radius = {}, patterns = {};
+  std::optional<Design> design = {};  // in place of the one that suits the samples
 };
 
 // The samples to draw of each class.
