@@ -33,7 +33,7 @@ def suite(work: Path) -> None:
         for options in (*(["-classes", count, "-seed", seed] for seed in range(3)), []):
             cluster_and_map(image, out, *map(str, options))
             kappas.append(kappa(read(out), truth))
-        scores.append((np.mean(kappas[:3]), kappas[3]))
+        scores.append((sum(kappas[:3]) / 3, kappas[3]))
         row(name, count, f"{scores[-1][0]:.3f}", read(out).max(), f"{kappas[3]:.3f}")
     given, chosen = np.mean(scores, axis=0)
     row("Mean", "", f"{given:.3f}", "", f"{chosen:.3f}")

@@ -1,4 +1,4 @@
-"""tobac's features, segments and tracks: tobac_peer.py THRESHOLD PIXELS OUT.csv FRAMES..., named as in storms/."""
+"""tobac's tracks: tobac_peer.py THRESHOLD PIXELS OUT.csv FRAMES..., whose names end in their times."""
 
 import sys
 import time

@@ -102,7 +102,9 @@ COMPANIONS = {
 }
 FROM_SETTINGS = {"optional": True, "default": None, "help": "By default, that of the Nephos settings."}
 EVERYWHERE: dict[str, dict[str, Any]] = {
+    "above": {"label": "Or where an image is above"},
     "bands": {"kind": "bands", "parent": "in"},
+    "below": {"label": "Where an image is below"},
     "classes": {"kind": "names", "help": "Codes or names, separated by commas. Default: all."},
     "device": FROM_SETTINGS,
     "figures": {"files": "JSON files (*.json)"},
@@ -119,7 +121,7 @@ EVERYWHERE: dict[str, dict[str, Any]] = {
     "seed": {"limits": (-(2**31), 2**31 - 1)},
     "sigma": {"limits": (0, 1e6)},
 }
-FINISHED = "From a finished map"
+FINISHED, UNLABELLED = "From a finished map", "Without labels"
 # `main` is what stands outside Advanced, in its order.
 LAYOUTS: dict[str, dict[str, Any]] = {
     "SampleMap": {
@@ -168,7 +170,7 @@ LAYOUTS: dict[str, dict[str, Any]] = {
     "OutlineRegions": {
         "section": FINISHED,
         "title": "Outline regions",
-        "main": "in minsize simplify out",
+        "main": "in minsize simplify below above out",
         "changes": {
             "in": {"role": Role.MAP},
             "minsize": {"label": "Smallest region in pixels"},
@@ -176,6 +178,32 @@ LAYOUTS: dict[str, dict[str, Any]] = {
             "concave": {"limits": (0, 1)},
             "out": {"kind": "polygons output"},
             "map": {"kind": "raster output"},
+        },
+    },
+    "ClusterTexture": {
+        "section": UNLABELLED,
+        "title": "Find clusters",
+        "help": "Finds kinds of texture and colour, and writes a model for “Classify with a model”.\n"
+        "The report shows typical patches of each. To name them on the map, use “Suggest classes” in "
+        "Raster ▸ Nephos ▸ Paint a map.",
+        "main": "il classes radius out report",
+        "changes": {
+            "il": {"kind": "first raster", "role": Role.IMAGE, "label": "Input image", "help": ""},
+            "classes": {"kind": "integer", "help": "From 2 to 100. By default it chooses, up to 16."},
+            "bands": {"parent": "il"},
+            "out": {"files": MODEL_FILES},
+        },
+    },
+    "TrackRegions": {
+        "section": UNLABELLED,
+        "title": "Track regions",
+        "help": "Follows regions, such as storms, through class maps, or images with a threshold.\n"
+        "Both layers then play in View ▸ Panels ▸ Temporal Controller.",
+        "main": "il below above minsize out",
+        "changes": {
+            "il": {"kind": "rasters"},
+            "minsize": {"label": "Smallest region in pixels"},
+            "out": {"kind": "polygons output"},
         },
     },
     "TrainPNN": {
@@ -237,7 +265,7 @@ LAYOUTS: dict[str, dict[str, Any]] = {
         "help": "Outlines the regions of a class raster, or else the features of a vector layer.\n"
         "Each hull carries its class or group, a count, and areas and lengths in metres. Hulls that are a "
         "line or a point load as layers of their own.",
-        "main": "in minsize vec field by out",
+        "main": "in minsize below above vec field by out",
         "changes": {
             "vec": {"kind": "vector", "label": "Or a vector layer", "help": "Points, lines or polygons."},
             "field": {

@@ -9,7 +9,7 @@ from qgis import utils
 from qgis.core import QgsProcessingContext, QgsProviderRegistry, QgsVectorLayer
 from qgis.PyQt.QtCore import QTimer
 
-from . import inputs, legends, sample_panel, samples, styles
+from . import inputs, legends, sample_panel, samples, styles, tracks
 from .loading import when_loaded
 from .roles import Role
 
@@ -45,6 +45,20 @@ def holds_hulls(path: str) -> bool:
 
 def show_regions(path: str, legend: list[legends.Entry], context: QgsProcessingContext) -> None:
     when_loaded(path, context, partial(styles.regions, legend=legend), Role.HULLS)
+
+
+def show_tracks(path: str, legend: list[legends.Entry], context: QgsProcessingContext) -> None:
+    main, lines = context.layerToLoadOnCompletionDetails(path), f"{path}|layername=tracks"
+    to_load = context.layersToLoadOnCompletion()
+    del to_load[path]
+    for name, source in (("Regions", f"{path}|layername=regions"), ("Tracks", lines)):
+        to_load[source] = QgsProcessingContext.LayerDetails(name, main.project, "")
+        to_load[source].forceName = True
+    context.setLayersToLoadOnCompletion(to_load)
+    when_loaded(
+        f"{path}|layername=regions", context, partial(tracks.style_regions, legend=legend), Role.HULLS
+    )
+    when_loaded(lines, context, tracks.style_lines, Role.TRACKS)
 
 
 def show_hulls(path: str, legend: list[legends.Entry], context: QgsProcessingContext) -> None:

@@ -32,10 +32,11 @@ class Role(IntEnum):
     CONFIDENCE = 2
     MAP = 3
     HULLS = 4
-    PREVIEW = 5
-    LABELS = 6
-    SUGGESTIONS = 7
-    SAMPLE = 8
+    TRACKS = 5
+    PREVIEW = 6
+    LABELS = 7
+    SUGGESTIONS = 8
+    SAMPLE = 9
 
 
 def assign(layer: QgsMapLayer, role: Role) -> None:

@@ -1,5 +1,6 @@
 """Products as inputs, and StackBands as a step."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +12,7 @@ from nephos_jobs import Description, JobError, Step
 from nephos_jobs.planning.scenes import find_scenes
 from nephos_jobs.running.stamps import Stamps
 from nephos_jobs.tasks import Task
+from osgeo import gdal
 from support import read, run, three_textures, write
 
 ABI = "OR_ABI-L1b-RadM1-M6C{:02}_G16_s2019209114{}504_e20192091147562_c20192091148025.nc"
@@ -109,6 +111,20 @@ def test_a_stack_finds_its_sources_once_it_is_in_place(client):
     texture = Step("TextureFeatures", ["-features", "stats.mean", "-out", "{out}_mean.tif"])
     finish(client, client.submit(job_of("scenes/a.tif", steps=[texture, stack])))
     np.testing.assert_array_equal(read("out/a.vrt"), [read("scenes/a.tif"), read("out/a_mean.tif")])
+
+
+def test_an_archive_is_clustered_and_its_maps_are_tracked_in_one_task_each(client):
+    cluster = Step("ClusterTexture", ["-classes", "3"])
+    finish(client, client.submit(job_of("scenes", steps=[cluster], planner="once", name="clusters")))
+    assert len(json.loads(Path("out/clusters.json").read_text())["classes"]) == 3
+    Path("frames").mkdir()
+    for day in "123":
+        shutil.copy("direct/a.tif", f"frames/2020010{day}.tif")
+    finish(
+        client, client.submit(job_of("frames", steps=[Step("TrackRegions")], planner="once", name="tracks"))
+    )
+    dataset = gdal.OpenEx("out/tracks.gpkg")
+    assert {each["frames"] for each in dataset.GetLayerByName("tracks")} == {3}
 
 
 def test_a_finished_map_goes_on_to_its_sample_assessment_polygons_and_areas(client):

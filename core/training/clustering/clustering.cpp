@@ -50,8 +50,7 @@ int best_count(const MatrixXf& own, const MatrixXf& near, uint64_t seed) {
   parallel_for(kMost + 1 - kFewest, [&](size_t i) {
     const int count = int(i) + kFewest;
     const KMeans means = KMeans::fit(own, count, 2, seed);
-    told[count] = mutual_information(means.nearest(own), means.nearest(near), count),
-    errors[count] = means.error;
+    told[count] = mutual_information(means.nearest(own), means.nearest(near), count);
   });
   const auto best_for = [&](double least_gain) {
     int best = kFewest;
@@ -60,8 +59,6 @@ int best_count(const MatrixXf& own, const MatrixXf& near, uint64_t seed) {
     return best;
   };
   const int few = best_for(0.5);
-  printf("few %d nmi %.2f err %.2f many %d\n", few, told[few] / std::log(few),
-         errors[few] / (own.colwise() - own.rowwise().mean()).squaredNorm(), best_for(0.25));
   return told[few] > kClear * std::log(few) ? few : best_for(0.25);
 }
 

@@ -45,7 +45,7 @@ class ApplicationAlgorithm(Algorithm):
 
         process.run([*launch, *command_line(options)], values.feedback)
 
-        if self.application == "TrainPNN":
+        if self.application in ("TrainPNN", "ClusterTexture"):
             Algorithm.latest_model = os.path.abspath(outputs["out"])
         for key, path in outputs.items():
             if values.context.willLoadLayerOnCompletion(path):
@@ -56,8 +56,8 @@ class ApplicationAlgorithm(Algorithm):
         kind, path, context = self.dialog[key].kind, outputs[key], values.context
         if kind == "polygons output":
             legend = legends.of_map(outputs["out"]) if key == "hulls" else _legend_of_input(values)
-            show = results.show_regions if self.application == "OutlineRegions" else results.show_hulls
-            show(path, legend, context)
+            special = {"OutlineRegions": results.show_regions, "TrackRegions": results.show_tracks}
+            special.get(self.application, results.show_hulls)(path, legend, context)
         elif kind == "points output":
             results.show_sample(path, inputs.file_of(values.layer("in")), context)
         elif kind == "raster output":
@@ -73,4 +73,6 @@ class ApplicationAlgorithm(Algorithm):
 def _legend_of_input(values: Values) -> list[legends.Entry]:
     if values.all("vec"):
         return legends.of_style(values.layer("vec"), values.text("field"))
-    return legends.of_raster(values.layer("in"))
+    if values.all("below") or values.all("above"):
+        return []
+    return legends.of_raster(values.first_layer())

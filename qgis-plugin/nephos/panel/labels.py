@@ -7,10 +7,13 @@ from itertools import count
 from typing import NamedTuple
 
 from qgis.core import (
+    QgsCoordinateTransform,
     QgsFeature,
     QgsFeatureRequest,
     QgsGeometry,
     QgsMapLayer,
+    QgsMapSettings,
+    QgsProject,
     QgsVectorLayer,
     QgsWkbTypes,
 )
@@ -124,6 +127,12 @@ class Labels(QObject):
         self.removed |= {each.value: each for each in self.classes() if each.value == value}
         self._do(Change(self._features_of(value), []))
         label_layers.restyle(self.layer, [each for each in self.classes() if each.value != value])
+
+    def from_map(self, shape: QgsGeometry, view: QgsMapSettings) -> QgsGeometry:
+        shape.transform(
+            QgsCoordinateTransform(view.destinationCrs(), self.layer.crs(), QgsProject.instance())
+        )
+        return shape
 
     def paint(self, shape: QgsGeometry, value: str | None) -> None:
         """The shape joins the areas of its class, and is cut out of the others. None erases."""

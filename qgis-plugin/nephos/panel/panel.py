@@ -8,9 +8,9 @@ from functools import partial
 from typing import cast
 
 from qgis.core import (
-    QgsCoordinateTransform,
     QgsGeometry,
     QgsMapLayer,
+    QgsPointXY,
     QgsProject,
     QgsRasterLayer,
     QgsVectorLayer,
@@ -31,6 +31,7 @@ from .final_map import FinalMap
 from .labels import Labels, is_labels
 from .rounds import Rounds
 from .scene import Scene, is_scene, open_scene, uncover
+from .suggestions import ClusterTool, name_cluster
 from .tools import Brush, PolygonTool
 
 LABELS_PROPERTY = "nephos/labels"  # of a scene's layer: the id of its labels
@@ -52,7 +53,7 @@ class MappingPanel(QgsDockWidget):
         self.labels: Labels | None = None
         self.rounds: Rounds | None = None
         self.brush, self.polygon, self.eraser = Brush(canvas), PolygonTool(canvas), Brush(canvas)
-        self.doubts = Doubts(canvas)
+        self.namer, self.doubts = ClusterTool(canvas), Doubts(canvas)
         self._make_widgets()
         self._lay_out()
         self._connect()
@@ -68,7 +69,7 @@ class MappingPanel(QgsDockWidget):
             self.choose_scene(layer)
 
     def stop(self) -> None:
-        for tool in self.tools:
+        for tool in (*self.tools, self.namer):
             self.canvas.unsetMapTool(tool)
         self._use(None, None)
 
@@ -107,6 +108,10 @@ class MappingPanel(QgsDockWidget):
                 "Genera and species": partial(self._try, self._add_clouds, True),
             },
         )
+        self.suggest = button(
+            "Suggest classes", tip="Shows kinds of texture and colour. Click one to name it."
+        )
+        self.suggest.setCheckable(True)
         self.tools: dict[QgsMapTool, QWidget] = {}
         for tool, text, tip in (
             (self.brush, "Brush", "B. Hold the space bar to pan."),
@@ -145,6 +150,7 @@ class MappingPanel(QgsDockWidget):
         whole.addWidget(self.table, 1)
         whole.addWidget(self.about)
         whole.addLayout(row(self.add, self.clouds, self.remove))
+        whole.addWidget(self.suggest)
         whole.addLayout(row(*self.tools.values()))
         whole.addLayout(row(QLabel("Width"), self.width_slider, self.undo))
         whole.addLayout(row(self.shown, self.opacity, self.uncertainty))
@@ -163,6 +169,8 @@ class MappingPanel(QgsDockWidget):
         self.table.recoloured.connect(lambda *words: self._edit(Labels.recolour, *words))
         for tool in (self.brush, self.polygon, self.eraser):
             tool.finished.connect(partial(self._paint, tool is self.eraser))
+        self.suggest.toggled.connect(partial(self._try, self._suggest))
+        self.namer.clicked.connect(self._name_cluster)
         self.width_slider.valueChanged.connect(self._set_width)
         self.opacity.valueChanged.connect(self._set_preview)
         self.shown.toggled.connect(self._set_preview)
@@ -178,7 +186,7 @@ class MappingPanel(QgsDockWidget):
             **{ord(key): partial(self._choose_class, number) for number, key in enumerate(KEYS)},
             **{ord(key): partial(self._pick, tool) for key, tool in zip("BPE", self.tools)},  # noqa: B905 (Python 3.9)
             ord("H"): self.shown.toggle,
-            ord("U"): self.uncertainty.toggle,
+            ord("U"): self.uncertainty.click,
             ord("N"): self.doubt.click,
             ord("["): lambda: self.width_slider.setValue(int(self.width_slider.value() / 1.3)),
             ord("]"): lambda: self.width_slider.setValue(math.ceil(self.width_slider.value() * 1.3)),
@@ -211,9 +219,10 @@ class MappingPanel(QgsDockWidget):
             rounds.stop()
         if labels is not None:
             labels.deleteLater()
+        self.suggest.setChecked(False)
         self.doubts.forget()
         self.status.setText(
-            "Add the classes that you want to map."
+            "Add the classes that you want to map, or have some suggested."
             if image
             else "Choose a scene, or drop a file or a product's folder here."
         )
@@ -266,6 +275,25 @@ class MappingPanel(QgsDockWidget):
         self._labels().add_classes(legends.clouds(with_species))
         self._resume_painting()
 
+    def _suggest(self, wanted: bool) -> None:
+        self.uncertainty.setEnabled(not wanted)
+        if wanted:
+            self._labels()  # which may start again, and so release the button
+            if not self.suggest.isChecked():
+                self.suggest.setChecked(True)
+                return
+            self.uncertainty.setChecked(False)
+            self.shown.setChecked(True)
+            self.canvas.setMapTool(self.namer)
+        if self.rounds is not None:
+            self.rounds.show_clusters(wanted)
+        if not wanted and self.canvas.mapTool() is self.namer:
+            self._pick(self.brush)
+
+    def _name_cluster(self, place: QgsPointXY) -> None:
+        if self.rounds is not None:
+            self._try(name_cluster, self.canvas, self.rounds, place)
+
     def _remove_class(self) -> None:
         if chosen := self.table.chosen():
             self._edit(Labels.remove_class, chosen.value)
@@ -284,6 +312,7 @@ class MappingPanel(QgsDockWidget):
 
     def _pick(self, tool: QgsMapTool) -> None:
         self.canvas.setMapTool(tool)
+        self.suggest.setChecked(False)
         for each, chooser in self.tools.items():
             chooser.setProperty("checked", each is tool)
 
@@ -317,12 +346,11 @@ class MappingPanel(QgsDockWidget):
         self.doubts.unmark()
         pixel = self.rounds.scene.pixel_at(shape.boundingBox().center(), view)
         self.rounds.focus = None if math.isnan(pixel[0]) else pixel
-        shape.transform(
-            QgsCoordinateTransform(
-                view.destinationCrs(), self.rounds.labels.layer.crs(), QgsProject.instance()
-            )
+        self._edit(
+            Labels.paint,
+            self.rounds.labels.from_map(shape, view),
+            chosen.value if chosen and not erases else None,
         )
-        self._edit(Labels.paint, shape, chosen.value if chosen and not erases else None)
 
     def _go_to_doubt(self) -> None:
         if self.rounds is not None:
@@ -350,7 +378,7 @@ class MappingPanel(QgsDockWidget):
         # After a few strokes a low recall is usual, and the table shows it.
         warnings = [each for each in figures.get("warnings", []) if "better than chance" not in each]
         self.findings.setText("\n".join(lines + [*warnings, *advice][:1]))
-        for widget in (self.label_layers, self.add, self.clouds):
+        for widget in (self.label_layers, self.add, self.clouds, self.suggest):
             widget.setEnabled(self.scene is not None)
         for control in (self.remove, self.undo, *self.tools.values()):
             control.setEnabled(self.labels is not None)

@@ -1,4 +1,4 @@
-"""After each change of the labels: trains, and then classifies what is in view."""
+"""After each change of the labels: trains, and then classifies what is in view. Or it shows clusters."""
 
 from __future__ import annotations
 
@@ -30,6 +30,7 @@ from .tiles import Tile, Tiles
 MOST_PIXELS = 256e6  # in view
 SECONDS_BETWEEN_REPAINTS = 1.5  # while a wide view fills in
 FIRST_STEP = "Paint two classes or more."
+NAME_CLUSTERS = "Click a cluster to name it. Press the button again, or take the brush, when you are done."
 
 
 class Rounds(QObject):
@@ -45,6 +46,7 @@ class Rounds(QObject):
         self.numbers = count()
         self.figures: dict[str, Any] = {}
         self.model: Path | None = None
+        self.clusters: list[dict[str, Any]] | None = None  # while they are shown; training then waits
         self.uncertainty = self.training = self.is_wide = False
         self.focus: tuple[float, float] | None = None  # the pixel that the user last painted
         self.pieces: list[Piece] = []
@@ -58,7 +60,7 @@ class Rounds(QObject):
         self.soon.setSingleShot(True)
         self.soon.timeout.connect(self._train)
         labels.changed.connect(self.soon.start)
-        labels.restyled.connect(self._restyle)
+        labels.restyled.connect(self.restyle)
         canvas.extentsChanged.connect(self.follow_view)
         scene.layer.dataSourceChanged.connect(self.outdated)
         scene.layer.crsChanged.connect(self.outdated)
@@ -79,6 +81,35 @@ class Rounds(QObject):
         self.uncertainty = wanted
         self._start_again(keep_showing=False)
 
+    def show_clusters(self, wanted: bool) -> None:
+        if wanted == (self.clusters is not None):
+            return
+        self.clusters, self.model, self.figures = [] if wanted else None, None, {}
+        self.preview.remove()
+        self._start_again(keep_showing=False)
+        self.trained.emit()
+        if not wanted:
+            self._train()
+            return
+        self.training = True
+        self.said.emit("Looking for clusters…")
+        model, figures = self._file(".json"), self._file(".json")
+        words = ["ClusterTexture", "-il", self.scene.name, *self.scene.options()]
+        self.session.run(
+            [*words, "-out", str(model), "-figures", str(figures)],
+            partial(self._take_clusters, model, figures),
+        )
+
+    def cluster_at(self, column: float, row: float) -> dict[str, Any] | None:
+        for path, (x, y, width, height) in self.pieces:
+            if x <= column < x + width and y <= row < y + height:
+                code = inputs.open_raster(str(path)).ReadRaster(int(column - x), int(row - y), 1, 1)[0]
+                return next((each for each in self.clusters or [] if each["code"] == code), None)
+        return None
+
+    def restyle(self) -> None:
+        self.preview.restyle(self._legend())
+
     def follow_view(self) -> None:
         if self.training or self.model is None:
             return
@@ -94,7 +125,11 @@ class Rounds(QObject):
             )
         missing = view - self.covered
         if not missing:
-            self._finish("The preview is up to date." if view else "The scene is out of view.")
+            self._finish(
+                (NAME_CLUSTERS if self.clusters else "The preview is up to date.")
+                if view
+                else "The scene is out of view."
+            )
         elif not self.classifying & missing:
             self.is_wide = len(view) > 2 * tiles.MOST_IN_A_PIECE
             done = 1 - len(missing) / len(view)
@@ -108,7 +143,17 @@ class Rounds(QObject):
     def _file(self, suffix: str) -> Path:
         return self.folder / f"{next(self.numbers)}{suffix}"
 
+    def _take_clusters(self, model: Path, figures: Path, failure: str) -> None:
+        self.training = False
+        if failure:
+            self.said.emit(failure)
+            return
+        self.model, self.clusters = model, json.loads(figures.read_text(encoding="utf-8"))["clusters"]
+        self._start_again(keep_showing=False)
+
     def _train(self) -> None:
+        if self.clusters is not None:
+            return
         painted = self.labels.painted()
         self.training, self.classifying = True, set()
         self.said.emit("Training…" if len(painted) > 1 else FIRST_STEP)
@@ -194,10 +239,9 @@ class Rounds(QObject):
                 path.unlink(missing_ok=True)
         self.needed_before = needed
 
-    def _restyle(self) -> None:
-        self.preview.restyle(self._legend())
-
     def _legend(self) -> list[Entry] | None:
+        if self.clusters:
+            return [Entry(str(each["code"]), each["name"], QColor(each["colour"])) for each in self.clusters]
         colours = {each.name: each.colour for each in self.labels.classes()}
         classes = self.figures.get("classes", [])
         legend = [
