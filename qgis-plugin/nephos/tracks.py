@@ -72,5 +72,5 @@ def _play(layer: QgsVectorLayer, start: str, end: str) -> None:
     times: Any = layer.temporalProperties()  # The stubs lack its modes.
     times.setMode(times.ModeFeatureDateTimeStartAndEndFromExpressions)
     times.setStartExpression(WITHOUT_ZONE.format(start))
-    times.setEndExpression(WITHOUT_ZONE.format(end))
+    times.setEndExpression(WITHOUT_ZONE.format(end) + " + to_interval('1 second')")  # The end is left out.
     times.setIsActive(True)

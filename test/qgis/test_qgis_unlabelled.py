@@ -6,7 +6,12 @@ import numpy as np
 import pytest
 from nephos import swaths, tracks
 from painting import Painter
-from qgis.core import QgsFeatureRequest, QgsTemporalNavigationObject, QgsVectorLayerTemporalContext
+from qgis.core import (
+    QgsDateTimeRange,
+    QgsFeatureRequest,
+    QgsTemporalNavigationObject,
+    QgsVectorLayerTemporalContext,
+)
 from qgis.PyQt.QtWidgets import QInputDialog
 from qgis_support import TEMPORARY, add, execute, execute_and_load, rows
 from support import STRIPES, read, three_spectra, write
@@ -85,3 +90,6 @@ def test_each_step_of_the_temporal_controller_shows_one_frame_and_the_tracks_tha
 
     assert [shown(regions, step, "frame") for step in range(4)] == [[0, 0], [1, 1], [2], [3]]
     assert [sorted(shown(lines, step, "frames")) for step in range(4)] == [[2, 4], [2, 4], [4], [4]]
+    start = regions.minimumValue(regions.fields().lookupField("time"))  # as QGIS's own button sets it
+    controller.setTemporalExtents(QgsDateTimeRange(start, start.addSecs(3600)))
+    assert [shown(regions, step, "frame") for step in range(4)] == [[0, 0], [1, 1], [2], [3]]
