@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kCandidates = 32, kNeighbours = 8;
 constexpr int kRounds = 10;
+constexpr double kLeastTurnover = 0.02;  // or a few steady regions would seem unable to end
 
 double squared_distance(Point a, Point b) { return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y); }
 
@@ -80,7 +81,7 @@ class Relaxation {
     // Expectation-maximisation, with weak priors for frames of few regions.
     erratic_ = (unexplained + 0.3) / (matched + 1);
     const double deaths = double(seekers_.size()) - matched + 0.2, births = double(targets_) - matched + 0.2;
-    turnover_ = deaths / (matched + 1) * births / (double(targets_) + 1);
+    turnover_ = greater(deaths / (matched + 1) * births / (double(targets_) + 1), kLeastTurnover);
   }
 
   std::vector<Motion> result() const {
@@ -139,7 +140,7 @@ class Relaxation {
       double any = erratic_ * density(each.shift, {}, reach_ * reach_ / 8);
       if (seeker.past) {
         const double variance = 1 + each.jitter + 0.01 * squared_distance(*seeker.past, {});
-        explained = 0.8 * density(each.shift, *seeker.past, variance) + 0.2 * explained, any *= 0.2;
+        explained = 0.95 * density(each.shift, *seeker.past, variance) + 0.05 * explained, any *= 0.03;
       }
       each.weight = each.likeness * (explained + any);
       each.unexplained = any / (explained + any);
@@ -186,8 +187,8 @@ class Relaxation {
   std::vector<Seeker> seekers_;
   size_t targets_;
   double reach_;
-  double erratic_ = 0.3;    // the share of shifts that neither past nor neighbours explain
-  double turnover_ = 0.02;  // the odds that a region ends, times the share of regions that are new
+  double erratic_ = 0.3;              // the share of shifts that neither past nor neighbours explain
+  double turnover_ = kLeastTurnover;  // the odds that a region ends, times the share of regions that are new
 };
 
 }  // namespace

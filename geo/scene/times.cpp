@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <iomanip>
+#include <map>
 #include <regex>
 
 #include <cpl_time.h>
@@ -19,7 +20,7 @@ const std::array<std::regex, 2>& patterns() {
   const auto make = [](const std::string& date) {
     return std::regex(date +
                       R"((?:(?:[T_. -]?([01]\d|2[0-3])[:h-]?([0-5]\d)(?:[:m-]?([0-5]\d)(?:\.\d+|\d)?)?)"
-                      R"(([+-]\d\d:\d\d)?|T([01]\d|2[0-3]))(?!\d)|(?!\d)))");
+                      R"(([+-]\d\d:\d\d)?|(?:T|(?=\d)|_(?=\d\d$))([01]\d|2[0-3]))(?!\d)|(?!\d)))");
   };
   static const std::array all{make(R"((?:^|\D)((?:19|20)\d\d)[-_:./]?(0[1-9]|1[0-2])[-_:./]?([0-3]\d))"),
                               make(R"((?:[._]A|_s|^L[A-Z]\d{7})((?:19|20)\d\d)()([0-3]\d\d))")};
@@ -44,6 +45,26 @@ std::string time_of(const std::smatch& match) {
   if (const std::string zone = match.str(7); !zone.empty())
     time -= hours(number(7)) + minutes(std::stoi(zone[0] + zone.substr(4)));
   return formatted(time.time_since_epoch().count(), match[4].matched || match[8].matched ? "%FT%TZ" : "%F");
+}
+
+// Of a netCDF variable with one step in time, such as 30 "minutes since 2020-6-1 00:00".
+std::string time_coordinate(GDALDataset& dataset) {
+  static const std::map<std::string, double> units{
+      {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}};
+  const std::string values = metadata(dataset, "NETCDF_DIM_time_VALUES"),
+                    calendar = metadata(dataset, "time#calendar");
+  const auto value =
+      parse_number<double>(values.starts_with('{') ? values.substr(1, values.size() - 2) : values);
+  std::string unit, since;
+  char mark = 0;
+  tm start{};
+  std::istringstream words(metadata(dataset, "time#units"));
+  words >> unit >> since >> start.tm_year >> mark >> start.tm_mon >> mark >> start.tm_mday;
+  const bool is_usual = calendar.empty() || calendar == "standard" || calendar.ends_with("gregorian");
+  if (!words || !value || !(std::abs(*value) < 1e12) || !units.contains(unit) || !is_usual) return "";
+  words.ignore() >> start.tm_hour >> mark >> start.tm_min >> mark >> start.tm_sec;
+  start.tm_year -= 1900, start.tm_mon -= 1;
+  return formatted(CPLYMDHMSToUnixTime(&start) + std::llround(*value * units.at(unit)), "%FT%TZ");
 }
 
 }  // namespace
@@ -71,7 +92,7 @@ std::string time_of(GDALDataset& dataset, const std::string& stem) {
   for (const std::string& words :
        {item(kTime), item("NC_GLOBAL#time_coverage_start"), item("time_coverage_start"),
         item("PRODUCT_START_TIME"), item("RANGEBEGINNINGDATE") + " " + item("RANGEBEGINNINGTIME"),
-        item("ACQUISITIONDATETIME"), stem, item("TIFFTAG_DATETIME")}) {
+        item("ACQUISITIONDATETIME"), time_coordinate(dataset), stem, item("TIFFTAG_DATETIME")}) {
     // Compiling the patterns takes longer than many a command.
     if (std::ranges::count_if(words, [](char letter) { return letter >= '0' && letter <= '9'; }) < 7)
       continue;

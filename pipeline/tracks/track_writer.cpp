@@ -44,8 +44,8 @@ void TrackWriter::add_frame(double seconds, std::span<const Sighting> regions,
     const Track fresh{region, region, links[i].split_from, seconds, seconds, 0, positions[i]};
     Track& track = open_.try_emplace(links[i].track, fresh).first->second;
     const Point step = metres_between(track.position, positions[i]);
-    for (Travel* travel : {&track.all, links[i].plain ? &track.plain : nullptr}) {
-      if (travel && std::isfinite(step.x))
+    for (Travel* travel : {&track.plain, region.cut || track.last.cut ? nullptr : &track.whole}) {
+      if (travel && links[i].plain && std::isfinite(step.x))
         *travel = {{travel->metres.x + step.x, travel->metres.y + step.y},
                    travel->seconds + seconds - track.end};
     }
@@ -65,8 +65,8 @@ void TrackWriter::write(std::span<const Linker::End> ended) {
       track.line.push_back(ground_.at({track.last.centre.x + 1e-3, track.last.centre.y}));
     Geometries line;
     line.add_line(track.line);
-    // A merge or a split moves the centre, and not the cloud.
-    const auto [metres, seconds] = track.plain.seconds > 0 ? track.plain : track.all;
+    // A merge, a split or the image's edge moves the centre, and not the cloud.
+    const auto [metres, seconds] = track.whole.seconds > 0 ? track.whole : track.plain;
     const double speed = std::hypot(metres.x, metres.y) / seconds, lifetime = track.end - track.start;
     const double direction = std::fmod(std::atan2(metres.x, metres.y) * 180 / std::numbers::pi + 360, 360);
     const int code = track.first.code;

@@ -17,6 +17,7 @@ class TrackWriter {
     int code;
     Point centre;  // in pixels
     double area;
+    bool cut;  // by the image's edge
   };
 
   TrackWriter(VectorFile& file, const Ground& ground, const std::map<int, std::string>& class_names);
@@ -37,7 +38,8 @@ class TrackWriter {
     double start, end, largest;
     Point position;  // of `last`, in longitude and latitude if there is a CRS
     std::vector<Point> line = {};
-    Travel all = {}, plain = {};
+    Travel plain = {},
+           whole = {};  // the steps without a merge or a split, and those of them that are not cut
   };
 
   Point metres_between(Point from, Point to) const;

@@ -26,7 +26,7 @@ std::vector<Moment> in_order(const MapSeries& maps) {
   std::ranges::stable_sort(moments, {}, &Moment::seconds);
   if (const auto same = std::ranges::adjacent_find(moments, {}, &Moment::seconds); same != moments.end())
     fail(maps.given[same[0].map], " and ", maps.given[same[1].map], " have the same time, ",
-         maps.times[same->map]);
+         maps.times[same->map], ": give each its own, as in frame_20180601T0715.tif");
   return moments;
 }
 
@@ -51,14 +51,18 @@ Found find_regions(Source& source, const Ground& ground, const OutlineOptions& o
   std::vector<Region> regions;
   OutlineBatch hulls;
   std::vector<TrackWriter::Sighting> sightings;
-  RegionTracker tracker(
-      source.bounds, RasterGrouping::kRegion, options.diagonals, true, std::ref(reader),
-      [&](Outline& outline) {
-        if (outline.pixels < options.min_pixels) return;
-        hulls.add(outline, ground, options);
-        sort_by_row(outline.runs);
-        sightings.push_back({outline.code, regions.emplace_back(outline.runs).centre, outline.totals.area});
-      });
+  RegionTracker tracker(source.bounds, RasterGrouping::kRegion, options.diagonals, true, std::ref(reader),
+                        [&](Outline& outline) {
+                          if (outline.pixels < options.min_pixels) return;
+                          hulls.add(outline, ground, options);
+                          sort_by_row(outline.runs);
+                          const bool cut = !outline.border.empty() ||
+                                           std::ranges::any_of(outline.runs, [&](const Run& run) {
+                                             return run.x == 0 || run.end == source.bounds.cols;
+                                           });
+                          sightings.push_back({outline.code, regions.emplace_back(outline.runs).centre,
+                                               outline.totals.area, cut});
+                        });
   for (const Rect& strip : map.strips()) {
     const RunRows rows = reader.read(strip, options.classes);
     for (int y = strip.y; y < strip.bottom(); ++y) tracker.add_row(rows.row(y));

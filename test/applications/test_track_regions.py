@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import cells
+import netCDF4
 import numpy as np
 import pytest
 from osgeo import gdal, ogr
@@ -78,6 +79,42 @@ def test_a_missing_file_an_empty_frame_and_a_missed_cell_are_bridged_unless_the_
     frames = [lost if i == 3 else discs((20 + 15 * i, 100, 4), (250, 20, 9)) for i in range(7)]
     assert [each["lifetime"] for each in track(frames)[1]] == [5400, 5400]
     assert 1800 in [each["lifetime"] for each in track(frames, "-gap", 0)[1]]
+
+
+def test_a_cell_that_appears_near_one_that_has_just_died_is_another():
+    frames = [
+        discs(
+            (50 + 2 * i, 40, 4),
+            (150 + 2 * i, 40, 4),
+            (50 + 2 * i, 140, 4),
+            (150 + 2 * i, 140 + 25 * (i > 4), 4),
+        )
+        for i in range(10)
+    ]
+    assert sorted(each["frames"] for each in track(frames)[1]) == [5, 5, 10, 10, 10]
+
+
+def test_neither_the_images_edge_nor_a_merge_passes_for_motion():
+    _, (entering,) = track([discs((-25 + 10 * i, 100, 30)) for i in range(9)])
+    assert entering["speed"] == pytest.approx(300 * GROUND / 900, 1e-3)
+    _, tracks = track([discs((60, 100, radius), (85, 100, radius)) for radius in (10, 13)])
+    assert [each["speed"] for each in tracks] == [None, None]
+
+
+@pytest.mark.parametrize("name", ["step{}.nc", "d_202006010{}.tif", "d_20200601_0{}.tif"])
+def test_a_time_coordinate_and_an_hour_in_a_name_are_read(name):
+    for hour in (1, 2):
+        if name.endswith("tif"):
+            write(name.format(hour), discs((50, 50, 9)))
+            continue
+        with netCDF4.Dataset(name.format(hour), "w") as file:
+            for axis, values in (("time", [60 * hour + 30]), ("y", ROWS[:, 0]), ("x", COLS[0])):
+                file.createDimension(axis, len(values))
+                file.createVariable(axis, "f8", axis)[:] = values
+            file["time"].units = "minutes since 2020-5-31 23:30"
+            file.createVariable("rain", "f4", ("time", "y", "x"))[0] = discs((50, 50, 9))
+    run("TrackRegions", "-il", name.format(1), name.format(2), "-above", 0, "-out", "out.gpkg")
+    assert [each["time"] for each in layers()[0]] == ["2020/06/01 01:00:00+00", "2020/06/01 02:00:00+00"]
 
 
 def test_a_long_pause_ends_the_tracks_with_a_warning():
