@@ -1,6 +1,6 @@
 """Times TrackRegions beside tobac, and compares their links: ./run bench tracks [ANIMATION.gif].
 
-NEPHOS_TOBAC names a Python with tobac and rasterio.
+NEPHOS_PEERS names a Python with tobac and rasterio.
 """
 
 import csv
@@ -103,11 +103,11 @@ def main(work: Path) -> None:
         cost = nephos("TrackRegions", "-il", *series, *OPTIONS, "-out", out)
         used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         row(f"{len(series)} frames", f"{used:.2f}", f"{cost.seconds:.2f}", round(cost.megabytes))
-    if "NEPHOS_TOBAC" not in os.environ:
-        print("tobac is skipped: set NEPHOS_TOBAC.")
+    if "NEPHOS_PEERS" not in os.environ:
+        print("tobac is skipped: set NEPHOS_PEERS.")
         return
     peer = [
-        os.environ["NEPHOS_TOBAC"],
+        os.environ["NEPHOS_PEERS"],
         Path(__file__).with_name("tobac_peer.py"),
         "10",
         str(LEAST),
