@@ -59,6 +59,16 @@ def project(plugin, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def user(project):
+    from painting import Painter
+
+    project.setFileName(str(Path("project.qgz").absolute()))
+    painter = Painter()
+    yield painter
+    painter.close()
+
+
+@pytest.fixture
 def setting():
     from processing.core.ProcessingConfig import ProcessingConfig
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from nephos import swaths
 from osgeo import gdal
-from painting import CONTROL, LEFT, Painter
+from painting import CONTROL, LEFT
 from qgis.core import QgsCoordinateReferenceSystem, QgsRectangle, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
@@ -26,14 +26,6 @@ from support import (
 )
 
 NAMES = ("Лес", "Rough <b>", "Stripes")
-
-
-@pytest.fixture
-def user(project):
-    project.setFileName(str(Path("project.qgz").absolute()))
-    painter = Painter()
-    yield painter
-    painter.close()
 
 
 def paint_stripes(user, keys="123"):

@@ -3,9 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-import pytest
 from nephos import swaths, tracks
-from painting import Painter
 from qgis.core import (
     QgsDateTimeRange,
     QgsFeatureRequest,
@@ -15,14 +13,6 @@ from qgis.core import (
 from qgis.PyQt.QtWidgets import QInputDialog
 from qgis_support import TEMPORARY, add, execute, execute_and_load, rows
 from support import STRIPES, read, three_spectra, write
-
-
-@pytest.fixture
-def user(project):
-    project.setFileName(str(Path("project.qgz").absolute()))
-    painter = Painter()
-    yield painter
-    painter.close()
 
 
 def test_clusters_that_are_clicked_and_named_become_labels_that_map_the_scene(user, monkeypatch):
