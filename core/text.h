@@ -64,6 +64,13 @@ inline std::string lower_case(std::string_view word) {
   return lower;
 }
 
+// For a field or a variable: with `_` for all but letters and digits, and whatever lies beyond ASCII.
+inline std::string identifier(std::string name) {
+  for (char& letter : name)
+    letter = letter & 0x80 || std::isalnum(letter, std::locale::classic()) ? letter : '_';
+  return name;
+}
+
 inline std::vector<std::string_view> split(std::string_view whole, char separator) {
   std::vector<std::string_view> parts;
   for (size_t end = 0; end != std::string_view::npos; whole.remove_prefix(end + 1)) {

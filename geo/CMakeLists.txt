@@ -1,9 +1,10 @@
 find_package(SQLite3 REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_library(NETCDF_LIBRARY netcdf REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(nephos_geo OBJECT ${sources})
-target_link_libraries(nephos_geo PUBLIC nephos_core GDAL::GDAL SQLite::SQLite3 PRIVATE ${UTF8PROC_LIBRARY})
+target_link_libraries(nephos_geo PUBLIC nephos_core GDAL::GDAL SQLite::SQLite3 PRIVATE ${UTF8PROC_LIBRARY} ${NETCDF_LIBRARY})
 
 # Reading these headers would be half of the time to compile.
 target_precompile_headers(nephos_geo PUBLIC <algorithm> <filesystem> <functional> <sstream> <variant> <ogrsf_frmts.h>)

@@ -6,6 +6,7 @@
 #include "core/cpu_backend.h"
 #include "geo/gdal_support.h"
 #include "geo/output/drivers.h"
+#include "geo/output/netcdf_names.h"
 #include "geo/output/replacing.h"
 #include "geo/scene/times.h"
 
@@ -157,7 +158,10 @@ void Sink::close() {
                                                   nullptr, nullptr));
     errors.require(copy != nullptr, "Cannot write ", target_.path);
     copy.reset();
+    const bool is_netcdf = std::string_view(driver_->GetDescription()) == "netCDF";
     errors.require(!driver_->GetMetadataItem(GDAL_DCAP_OPEN) || has_its_end(staged_.path()), "Cannot write ",
+                   target_.path);
+    errors.require(!is_netcdf || name_netcdf_bands(staged_.path(), layer_.band_names), "Cannot write ",
                    target_.path);
   }
   tiff_.reset();
