@@ -10,7 +10,7 @@ namespace nephos {
 
 Application assess_map_application(), class_areas(), classify_pnn(), cluster_texture(),
     convex_hulls_application(), import_modis(), outline_regions(), sample_map(), stack_bands(),
-    texture_features(), track_regions(), train_pnn();
+    texture_features(), track_regions(), train_pnn(), zonal_texture();
 
 std::span<const Application> applications() {
   static const std::vector<Application> all{assess_map_application(),
@@ -24,7 +24,8 @@ std::span<const Application> applications() {
                                             stack_bands(),
                                             texture_features(),
                                             track_regions(),
-                                            train_pnn()};
+                                            train_pnn(),
+                                            zonal_texture()};
   return all;
 }
 

@@ -80,7 +80,8 @@ TextureChoices Invocation::texture_choices() const {
           parse_each(words("radius"), parse_radius),
           parse_each(words("offsets"), parse_directions),
           integer("levels", 2, kMaxLevels),
-          {number("range.min"), number("range.max"), parse_band_ranges(words("range.bands"))}};
+          {number("range.min"), number("range.max"), parse_band_ranges(words("range.bands")),
+           word("range.spacing")}};
 }
 
 Resources Invocation::resources() const {

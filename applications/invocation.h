@@ -6,9 +6,9 @@
 #include <set>
 
 #include "applications/application.h"
+#include "core/texture/choices.h"
 #include "pipeline/operations.h"
 #include "pipeline/raster/writer.h"
-#include "pipeline/texture_choices.h"
 
 namespace nephos {
 

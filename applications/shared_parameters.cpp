@@ -28,7 +28,14 @@ Parameters texture_parameters() {
       {kNumber, "range.min", "Minimum", "Default: the 0.1st percentile of each band's valid pixels."},
       {kNumber, "range.max", "Maximum", "Default: the 99.9th percentile of each band's valid pixels."},
       {kWords, "range.bands", "Ranges of single bands",
-       "Each is band:minimum:maximum, as in 2:0:255, and stands in place of the two above."}};
+       "Each is band:minimum:maximum, as in 2:0:255, and stands in place of the two above."},
+      Parameter{kChoice, "range.spacing", "Spacing of the grey levels",
+                "By default they are even, unless the range is automatic and most pixels would share one "
+                "level, as in radar."}
+          .with_choices({{"auto", "Automatic"},
+                         {"even", "Even"},
+                         {"logarithmic", "Logarithmic"},
+                         {"quantile", "Equal probability"}})};
 }
 
 Parameter class_raster_parameter() {

@@ -2,14 +2,10 @@
 #include "applications/shared_parameters.h"
 #include "core/text.h"
 #include "pipeline/model_file.h"
+#include "pipeline/ranges.h"
 
 namespace nephos {
 namespace {
-
-void log_levels(const Recipe& recipe, const Log& log) {
-  for (const auto& [band, range] : recipe.ranges)
-    log.info(text("Band ", band, ": ", recipe.levels, " levels from ", range.low, " to ", range.high));
-}
 
 Operation operation_for(const Invocation& call, int step, Source& source) {
   if (call.given("model")) {
@@ -25,7 +21,7 @@ Operation operation_for(const Invocation& call, int step, Source& source) {
   const TextureChoices choices = call.texture_choices();
   Recipe recipe = choices.recipe();
   source.require_bands(recipe.bands());
-  find_ranges(recipe, source, choices.range, call.team);
+  find_levels(recipe, source, choices.range, call.team);
   log_levels(recipe, call.log);
   return texture_operation(recipe, step, source, call.resources());
 }
@@ -51,8 +47,9 @@ Application texture_features() {
   return {.name = "TextureFeatures",
           .brief = "Computes texture statistics in a window around every pixel.",
           .details =
-              "First-order, co-occurrence (GLCM), difference vector (GLDV) and sum and difference histogram "
-              "(SADH) statistics, for any bands, windows and offsets in one pass. Windows are cropped at the "
+              "First-order, co-occurrence (GLCM), difference vector (GLDV), sum and difference histogram "
+              "(SADH) and run-length (GLRL) statistics, for any bands, windows and offsets in one pass. "
+              "Windows are cropped at the "
               "border, and invalid pixels take no part. Each output band is named after its feature. The "
               "default features are glcm energy, entropy, correlation, homogeneity, contrast, shade, "
               "prominence and variance.",

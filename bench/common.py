@@ -54,6 +54,15 @@ def run(*words: Word) -> Cost:
     return Cost(time.perf_counter() - start, int(done.stderr.splitlines()[-1]) / 1024)
 
 
+def peer_script(name: str, *words: Word) -> str:
+    """The last line that a script of this folder prints, in the Python that has the peers."""
+    if "NEPHOS_PEERS" not in os.environ:
+        print(f"Skipped: set NEPHOS_PEERS to a Python that can run bench/{name}.")
+        sys.exit(0)
+    command = [os.environ["NEPHOS_PEERS"], str(ROOT / "bench" / name), *map(str, words)]
+    return subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout.splitlines()[-1]
+
+
 def kernel_results(scene: Path, model: Path, names: str) -> list[dict[str, Any]]:
     """Of the benchmarks in bench_kernels that match a regular expression."""
     options = [f"--benchmark_filter={names}", "--benchmark_min_time=0.1", "--benchmark_format=json"]

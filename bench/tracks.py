@@ -4,9 +4,7 @@ NEPHOS_PEERS names a Python with tobac and rasterio.
 """
 
 import csv
-import os
 import resource
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
@@ -17,7 +15,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 from accuracy import read
-from common import Word, data_folder, nephos, row, table
+from common import Word, data_folder, nephos, peer_script, row, table
 from matplotlib.animation import FuncAnimation
 from osgeo import gdal, ogr
 from scipy import ndimage
@@ -103,18 +101,7 @@ def main(work: Path) -> None:
         cost = nephos("TrackRegions", "-il", *series, *OPTIONS, "-out", out)
         used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         row(f"{len(series)} frames", f"{used:.2f}", f"{cost.seconds:.2f}", round(cost.megabytes))
-    if "NEPHOS_PEERS" not in os.environ:
-        print("tobac is skipped: set NEPHOS_PEERS.")
-        return
-    peer = [
-        os.environ["NEPHOS_PEERS"],
-        Path(__file__).with_name("tobac_peer.py"),
-        "10",
-        str(LEAST),
-        work / "t.csv",
-    ]
-    printed = subprocess.run([*map(str, peer), *frames], capture_output=True, check=True).stdout
-    row("tobac", f"{float(printed.split()[-1]):.1f}", "", "")
+    row("tobac", f"{float(peer_script('tobac_peer.py', 10, LEAST, work / 't.csv', *frames)):.1f}", "", "")
     rain = [np.where(each == 65535, 0, each) for each in map(read, frames)]
     both = [own_tracks(frames, out), tobac_tracks(work / "t.csv")]
     compare(rain, both)

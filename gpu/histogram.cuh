@@ -5,8 +5,6 @@
 
 namespace nephos::gpu {
 
-constexpr size_t kSharedBytes = 48 << 10;
-
 // The bins of the pairs under a grid's windows: a row for each row of them, with entries_per_pair() to a
 // pair.
 struct BinPlane {

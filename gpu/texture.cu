@@ -13,9 +13,9 @@ dim3 blocks_for(int cols, int rows) { return dim3(rows, divide_up(cols, kThreads
 __device__ int2 position() { return {int(blockIdx.y * kThreads + threadIdx.x), int(blockIdx.x)}; }
 
 template <class T>
-__global__ void quantise_band(BandView<T> band, Range range, int levels, Rect rect, Level* out) {
+__global__ void quantise_band(BandView<T> band, Quantiser quantise, Rect rect, Level* out) {
   const auto [x, y] = position();
-  if (x < rect.cols) out[size_t(y) * rect.cols + x] = quantise(band(rect.x + x, rect.y + y), range, levels);
+  if (x < rect.cols) out[size_t(y) * rect.cols + x] = quantise(band(rect.x + x, rect.y + y));
 }
 
 template <class T>
@@ -48,6 +48,8 @@ Texture::Texture(const Plan& plan, const Stream& stream) : plan_(plan), stream_(
   for (const FeatureGroup& group : plan.groups)
     outputs.insert(outputs.end(), group.outputs.begin(), group.outputs.end());
   outputs_.upload(outputs, stream);
+  for (const auto& [band, steps] : plan.recipe.uneven) bands_[band].cuts.upload(steps.cuts, stream);
+  histograms_.run_steps.upload(plan.runs.steps, stream);
   histograms_.count_bits.upload(plan.count_bits, stream);
   std::vector<int64_t> steps(plan.count_bits.size());
   std::transform(plan.count_bits.begin() + 1, plan.count_bits.end(), plan.count_bits.begin(), steps.begin(),
@@ -88,7 +90,8 @@ void Texture::prepare(int band) {
                            host.mask ? device.mask.data() : nullptr, uploaded_, host.calibration};
     if (device.levels.data()) {
       stream_.launch(quantise_band<T>, blocks_for(padded_.cols, padded_.rows), kThreads, 0, view,
-                     plan_.recipe.ranges.at(band), plan_.recipe.levels, padded_, device.levels.data());
+                     Quantiser{plan_.recipe.ranges.at(band), plan_.recipe.levels, device.cuts.data()},
+                     padded_, device.levels.data());
     }
     for (const Plan::Pixel& pixel : plan_.pixels) {
       if (pixel.band != band) continue;
@@ -126,6 +129,7 @@ void Texture::run(const FeatureGroup& group, const FeatureGroup::Output* outputs
     pass.window = window;
     for (const HistogramSums& sums : group.histograms)
       slide_histogram(pass, sums, histograms_, histogram_memory, stream_);
+    if (group.of_runs) sum_runs(pass, plan_.runs.pitch, histograms_, histogram_memory, stream_);
     box_features(pass,
                  {group.needs, outputs, int(group.outputs.size()), &window == &group.directions.front(),
                   &window == &group.directions.back(), plane, features_.data()},

@@ -10,6 +10,8 @@
 
 namespace nephos::gpu {
 
+constexpr size_t kSharedBytes = 48 << 10;
+
 // A band's grey levels, padded with invalid pixels as far as the windows reach.
 struct LevelView {
   const Level* data;
@@ -35,6 +37,7 @@ struct Pass {
 
 struct HistogramBuffers {
   Buffer<int64_t> count_bits, count_steps;  // Plan::count_bits, and from each entry to the next
+  Buffer<RunStep> run_steps;                // Plan::runs
   Buffer<uint16_t> bins;
   Buffer<uint32_t> counts;
 };
@@ -42,6 +45,10 @@ struct HistogramBuffers {
 // `memory` bounds the histograms that do not fit in shared memory.
 void slide_histogram(const Pass& pass, HistogramSums sums, HistogramBuffers& buffers, size_t memory,
                      const Stream& stream);
+
+// The same for the sums over runs.
+void sum_runs(const Pass& pass, int table_pitch, HistogramBuffers& buffers, size_t memory,
+              const Stream& stream);
 
 struct FormulaJob {
   SumSet needs;
@@ -71,6 +78,7 @@ class Texture {
   struct DeviceBand {
     Buffer<std::byte> stored;
     Buffer<uint8_t> mask;
+    Buffer<double> cuts;
     Buffer<Level> levels;
   };
 

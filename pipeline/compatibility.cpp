@@ -125,8 +125,9 @@ void require_alike(const Model& model, Source& image, const Team& team) {
 
   const std::vector<int> doubtful = sample.doubtful_bands(scales);
   std::vector<int> empty;
-  for (const auto& [band, values] :
-       doubtful.empty() ? std::map<int, std::optional<Range>>() : automatic_ranges(image, doubtful, team)) {
+  for (const auto& [band, sampler] :
+       doubtful.empty() ? std::map<int, RangeSampler>() : sample_values(image, doubtful, team)) {
+    const std::optional<Range> values = sampler.range();
     if (!values) empty.push_back(band);
     if (!values || is_alike(scales[band], sample.types[band], values) || sample.are_bytes(band, scales[band]))
       continue;

@@ -33,6 +33,7 @@ double cpu_cost(const Recipe& recipe, int step) {
   for (const FeatureGroup& group : Plan(recipe).groups) {
     for (const PairWindow& window : group.directions) {
       nanoseconds += 6 * step * step + 3 * double(group.outputs.size());
+      if (group.of_runs) nanoseconds += step * (30 * step + 0.1 * (recipe.levels + window.anchors.cols));
       for (const HistogramSums& sums : group.histograms) {
         const double bins = bin_count(sums.histogram, recipe.levels), rows = window.anchors.rows;
         // Sixteen rows of windows slide together, and more bins mean more of them to revisit, further from

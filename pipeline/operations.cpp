@@ -7,6 +7,7 @@
 #include "core/majority.h"
 #include "core/text.h"
 #include "gpu/backend.h"
+#include "pipeline/ranges.h"
 #include "pipeline/ranks/class_split.h"
 
 namespace nephos {
@@ -14,12 +15,9 @@ namespace {
 
 std::map<std::string, std::string> feature_metadata(const Model& model) {
   std::map<std::string, std::string> items;
-  if (!model.committee()) items["NEPHOS_LEVELS"] = text(model.recipe.levels);
+  if (!model.committee()) items = level_metadata(model.recipe);
   std::string& features = items["NEPHOS_FEATURES"];
   for (const std::string& name : model.feature_names()) features += text(features.empty() ? "" : " ", name);
-  for (const auto& [band, range] : model.recipe.ranges) {
-    items[text("NEPHOS_RANGE_B", band)] = text(exact_text(range.low), " ", exact_text(range.high));
-  }
   return items;
 }
 

@@ -5,34 +5,7 @@
 
 namespace nephos {
 
-Range RangeChoice::resolve(std::optional<Range> automatic, int band) const {
-  if (by_band.contains(band)) return by_band.at(band);
-  const double given = low.value_or(high.value_or(0));
-  const Range found = automatic.value_or(Range{given, given}),
-              range{low.value_or(found.low), high.value_or(found.high)};
-  const bool ascending = range.low < range.high || (range.low == range.high && !complete(band));
-  if (!ascending)
-    fail("The range of band ", band, " would run from ", range.low, " to ", range.high,
-         ": its minimum must be below its maximum");
-  return range;
-}
-
-std::map<int, Range> parse_band_ranges(const std::vector<std::string>& words) {
-  std::map<int, Range> ranges;
-  for (const std::string& word : words) {
-    const auto parts = split(word, ':');
-    const double low = parts.size() == 3 ? parse_number<double>(parts[1]).value_or(NAN) : NAN,
-                 high = parse_number<double>(parts.back()).value_or(NAN);
-    if (!(low <= high && std::isfinite(high - low)))
-      fail("A band's range is written like 2:0:255, for band, minimum and maximum, not '", word, "'");
-    if (!ranges.emplace(parse_band(parts[0]), Range{low, high}).second)
-      fail("Band ", parts[0], " is given two ranges");
-  }
-  return ranges;
-}
-
-std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::vector<int>& bands,
-                                                     const Team& team) {
+std::map<int, RangeSampler> sample_values(Source& source, const std::vector<int>& bands, const Team& team) {
   const std::vector<Rect> all = windows(source.file_block.cropped(source.bounds), source.bounds,
                                         (size_t{8} << 20) / source.bytes_per_pixel(bands));
   std::map<int, RangeSampler> samplers;
@@ -43,21 +16,40 @@ std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::
     return Message();
   };
   TaskPool{all.size(), 1, sample, [](size_t, const Message&) {}}.run(team);
-  std::map<int, std::optional<Range>> ranges;
   for (const int band : bands) {
     RangeSampler merged;
     for (Message& part : team.gather(Message::of(samplers[band]))) merged.merge(part.take<RangeSampler>());
-    team.broadcast(Message::of(merged.range())).take(ranges[band]);
+    team.broadcast(Message::of(merged)).take(samplers[band]);
   }
-  return ranges;
+  return samplers;
 }
 
-void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice, const Team& team) {
+void find_levels(Recipe& recipe, Source& source, const LevelChoice& choice, const Team& team) {
   std::vector<int> open = recipe.textured_bands();
-  std::erase_if(open, [&](int band) { return choice.complete(band); });
-  std::map<int, std::optional<Range>> found;
-  if (!open.empty()) found = automatic_ranges(source, open, team);
-  for (const int band : recipe.textured_bands()) recipe.ranges[band] = choice.resolve(found[band], band);
+  std::erase_if(open, [&](int band) { return !choice.needs_sample(band); });
+  std::map<int, RangeSampler> found;
+  if (!open.empty()) found = sample_values(source, open, team);
+  for (const int band : recipe.textured_bands()) choice.apply(found[band], band, recipe);
+}
+
+void log_levels(const Recipe& recipe, const Log& log) {
+  for (const auto& [band, range] : recipe.ranges) {
+    const std::string spacing = recipe.uneven.contains(band) ? recipe.uneven.at(band).spacing : "even";
+    log.info(text("Band ", band, ": ", recipe.levels, " levels from ", range.low, " to ", range.high, ", in ",
+                  spacing == "quantile" ? "equal-probability (quantile)" : spacing, " steps"));
+  }
+}
+
+std::map<std::string, std::string> level_metadata(const Recipe& recipe) {
+  std::map<std::string, std::string> items{{"NEPHOS_LEVELS", text(recipe.levels)}};
+  for (const auto& [band, range] : recipe.ranges)
+    items[text("NEPHOS_RANGE_B", band)] = text(exact_text(range.low), " ", exact_text(range.high));
+  for (const auto& [band, steps] : recipe.uneven) {
+    items[text("NEPHOS_SPACING_B", band)] = steps.spacing;
+    std::string& cuts = items[text("NEPHOS_CUTS_B", band)];
+    for (const double cut : steps.cuts) cuts += text(cuts.empty() ? "" : " ", exact_text(cut));
+  }
+  return items;
 }
 
 }  // namespace nephos

@@ -1,33 +1,21 @@
-// The span of a band's values that the grey levels divide.
+// Finds the grey levels of an image's bands.
 #pragma once
 
-#include <map>
-#include <optional>
-
-#include "core/texture/auto_range.h"
+#include "core/texture/level_choice.h"
+#include "geo/log.h"
 #include "geo/scene/source.h"
 #include "pipeline/ranks/team.h"
 
 namespace nephos {
 
-// The ends that the user has fixed.
-struct RangeChoice {
-  std::optional<double> low, high;
-  std::map<int, Range> by_band = {};  // in place of those
+// Of the whole source, whichever rank reads which strip.
+std::map<int, RangeSampler> sample_values(Source& source, const std::vector<int>& bands, const Team& team);
 
-  bool complete(int band) const { return (low && high) || by_band.contains(band); }
-  // `automatic` is nothing where the band has no valid pixel.
-  Range resolve(std::optional<Range> automatic, int band) const;
-};
+// Sets the recipe's ranges and steps, reading the whole of each band of which `choice` needs a sample.
+void find_levels(Recipe& recipe, Source& source, const LevelChoice& choice, const Team& team = {});
 
-// From words such as 2:0:255.
-std::map<int, Range> parse_band_ranges(const std::vector<std::string>& words);
-
-// Over the whole source, whichever rank reads which strip.
-std::map<int, std::optional<Range>> automatic_ranges(Source& source, const std::vector<int>& bands,
-                                                     const Team& team);
-
-// Sets the recipe's ranges, reading the whole of each band for which `choice` is not complete.
-void find_ranges(Recipe& recipe, Source& source, const RangeChoice& choice, const Team& team = {});
+void log_levels(const Recipe& recipe, const Log& log);
+// What an output records of them.
+std::map<std::string, std::string> level_metadata(const Recipe& recipe);
 
 }  // namespace nephos

@@ -10,6 +10,8 @@ using namespace model_file;
 
 constexpr std::string_view kFormat = "nephos-pnn";
 constexpr int kNetworkVersion = 2, kCommitteeVersion = 3;
+// A network with uneven levels, which earlier releases must refuse: they would take the levels for even.
+constexpr int kUnevenVersion = 4;
 
 // A parsed value takes ten or more times its text. So text that no model could be is refused first, in one
 // pass that takes no memory.
@@ -46,8 +48,11 @@ void require_shape_of_a_model(std::string_view json) {
 Recipe recipe_from(const Json& json) {
   Recipe recipe;
   recipe.levels = whole_at(json, "levels");
-  for (const Json& range : list(json, "ranges"))
-    recipe.ranges[whole_at(range, "band")] = {range.at("min"), range.at("max")};
+  for (const Json& range : list(json, "ranges")) {
+    const int band = whole_at(range, "band");
+    recipe.ranges[band] = {range.at("min"), range.at("max")};
+    if (range.contains("cuts")) recipe.uneven[band] = {range.at("spacing"), list(range, "cuts")};
+  }
   for (const std::string name : list(json, "features")) {
     const Feature parsed = parse_features({name}).front();
     if (parsed.name() != name) fail("'", name, "' is not the full name of one feature");
@@ -58,8 +63,11 @@ Recipe recipe_from(const Json& json) {
 
 void add_recipe(const Recipe& recipe, Json& json) {
   json.update({{"levels", recipe.levels}, {"ranges", Json::array()}});
-  for (const auto& [band, range] : recipe.ranges)
+  for (const auto& [band, range] : recipe.ranges) {
     json["ranges"].push_back({{"band", band}, {"min", range.low}, {"max", range.high}});
+    if (const auto steps = recipe.uneven.find(band); steps != recipe.uneven.end())
+      json["ranges"].back().update({{"spacing", steps->second.spacing}, {"cuts", steps->second.cuts}});
+  }
   for (const Feature& feature : recipe.features) json["features"].push_back(feature.name());
 }
 
@@ -134,8 +142,8 @@ void add_input(const ModelInput& input, Json& json) {
 Model model_from(const Json& json) {
   if (!json.is_object() || json.value("format", "") != kFormat) fail("It is not a Nephos model");
   const int version = whole_at(json, "version");
-  if (version < 1 || version > kCommitteeVersion)
-    fail("It has format version ", version, ", and this Nephos reads versions up to ", kCommitteeVersion);
+  if (version < 1 || version > kUnevenVersion)
+    fail("It has format version ", version, ", and this Nephos reads versions up to ", kUnevenVersion);
   Model model;
   model.input = input_from(json);
   for (const Json& each : list(json, "classes"))
@@ -155,9 +163,10 @@ Model model_from(const Json& json) {
 std::string to_json(const Model& model) {
   const Committee* committee = model.committee();
   Json json{{"format", kFormat},
-            {"version", committee               ? kCommitteeVersion
-                        : model.input.described ? kNetworkVersion
-                                                : 1}};
+            {"version", committee                      ? kCommitteeVersion
+                        : !model.recipe.uneven.empty() ? kUnevenVersion
+                        : model.input.described        ? kNetworkVersion
+                                                       : 1}};
   add_input(model.input, json);
   if (!committee) add_recipe(model.recipe, json);
   for (const MapClass& each : model.classes)

@@ -40,6 +40,12 @@ void RangeSampler::lower_limit(uint64_t limit) {
   std::erase_if(samples_, [limit](const Sample& sample) { return sample.rank > limit; });
 }
 
+std::vector<double> RangeSampler::values() const {
+  std::vector<double> all(samples_.size());
+  std::ranges::transform(samples_, all.begin(), &Sample::value);
+  return all;
+}
+
 std::optional<Range> RangeSampler::range() const {
   if (samples_.empty()) return std::nullopt;
   std::vector<Sample> lowest(samples_.size() / 1000 + 1), highest(lowest.size());

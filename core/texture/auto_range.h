@@ -19,6 +19,8 @@ class RangeSampler {
   void merge(const RangeSampler& other);
   // Nothing if no pixel was valid.
   std::optional<Range> range() const;
+  // In no order.
+  std::vector<double> values() const;
 
   template <class Visit>
   void members(Visit visit) {

@@ -1,5 +1,7 @@
 #include "core/texture/feature.h"
 
+#include <algorithm>
+
 #include "core/text.h"
 
 namespace nephos {
@@ -9,17 +11,20 @@ constexpr int kMaxOffset = 2 * kMaxRadius;
 
 std::vector<const Statistic*> statistics_named(std::string_view name) {
   if (name == "pixel") return {&kPixelValue};
+  if (name == kMaximalCorrelation.name) return {&kMaximalCorrelation};
   std::vector<const Statistic*> named;
   std::string siblings;
   for (const Statistic& statistic : statistics()) {
-    if (name == "all" || name == statistic.family() || name == statistic.name) named.push_back(&statistic);
+    if ((name == "all" && statistic.basis() != Basis::kWindowRuns) || name == statistic.family() ||
+        name == statistic.name)
+      named.push_back(&statistic);
     if (name.starts_with(statistic.family())) siblings += text(siblings.empty() ? "" : ", ", statistic.name);
   }
   if (!named.empty()) return named;
   if (name.find(',') != std::string_view::npos)
     fail("Separate features with spaces, not commas: '", name, "'");
   fail("Unknown feature '", name, "': use ",
-       siblings.empty() ? "stats, glcm, gldv, sadh, family.statistic, all or pixel" : siblings);
+       siblings.empty() ? "stats, glcm, gldv, sadh, glrl, family.statistic, all or pixel" : siblings);
 }
 
 // The defaults, with each of a word's qualifiers in place of the list that it stands for.
@@ -39,7 +44,10 @@ FeatureDefaults qualified(FeatureDefaults choices, std::string_view word) {
 
 void append(const Statistic* statistic, FeatureDefaults choices, std::vector<Feature>& features) {
   if (statistic->basis() == Basis::kPixel) choices.radii = {Radius{}};
-  if (statistic->basis() != Basis::kWindowPairs) choices.directions = {Directions{}};
+  if (statistic->basis() == Basis::kPixel || statistic->basis() == Basis::kWindowValues)
+    choices.directions = {Directions{}};
+  if (statistic->basis() == Basis::kWindowRuns && std::ranges::count(choices.directions, Directions{}) > 0)
+    fail("A run needs a direction, so ", statistic->name, " cannot have the offset 0,0");
   for (const int band : choices.bands) {
     for (const Radius radius : choices.radii) {
       for (const Directions directions : choices.directions) {
@@ -60,7 +68,8 @@ std::vector<Offset> Directions::offsets() const {
 
 std::string Feature::name() const {
   if (basis() == Basis::kPixel) return text("pixel:b", band);
-  std::string full = text(statistic->name, ":b", band, ":r", radius.x);
+  std::string full = text(statistic->name, ":b", band);
+  if (radius.x > 0) full += text(":r", radius.x);
   if (radius.y != radius.x) full += text("x", radius.y);
   if (basis() == Basis::kWindowValues) return full;
   const auto [dx, dy] = directions.offset;

@@ -36,7 +36,7 @@ struct Feature {
 
   Basis basis() const { return statistic->basis(); }
   // With nothing left to defaults, such as glcm.entropy:b1:r10:d1.
-  std::string name() const;
+  std::string name() const;  // a zone's has no radius, and so none in its name
   bool operator==(const Feature&) const = default;
 };
 

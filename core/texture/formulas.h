@@ -41,6 +41,17 @@ enum class Formula {
   kGapEntropy,
   kSadhEnergy,
   kSadhEntropy,
+  kShortRuns,
+  kLongRuns,
+  kLowRuns,
+  kHighRuns,
+  kShortLowRuns,
+  kShortHighRuns,
+  kLongLowRuns,
+  kLongHighRuns,
+  kLevelNonUniformity,
+  kLengthNonUniformity,
+  kRunPercentage,
   kCount
 };
 
@@ -86,7 +97,7 @@ NEPHOS_INLINE double one_minus_quarter_power(double x) {
 
 }  // namespace formula
 
-// `s[sum]` gives a sum of a window with at least one pair.
+// `s[sum]` gives a sum of a window with at least one pair. For runs, its pairs are its valid pixels.
 template <class Sums>
 NEPHOS_INLINE double evaluate(Formula which, const Sums& s, int levels) {
   using formula::central_moment, formula::matrix_bits, formula::scatter;
@@ -138,6 +149,17 @@ NEPHOS_INLINE double evaluate(Formula which, const Sums& s, int levels) {
     case Formula::kGapEntropy: return s[kGapBits] / n;
     case Formula::kSadhEnergy: return s[kTotalSquares] * s[kDifferenceSquares] / (n * n * n * n);
     case Formula::kSadhEntropy: return (s[kTotalBits] + s[kDifferenceBits]) / n;
+    case Formula::kShortRuns: return s[kShort] / s[kRuns];
+    case Formula::kLongRuns: return s[kLong] / s[kRuns];
+    case Formula::kLowRuns: return s[kLow] / s[kRuns];
+    case Formula::kHighRuns: return s[kHigh] / s[kRuns];
+    case Formula::kShortLowRuns: return s[kShortLow] / s[kRuns];
+    case Formula::kShortHighRuns: return s[kShortHigh] / s[kRuns];
+    case Formula::kLongLowRuns: return s[kLongLow] / s[kRuns];
+    case Formula::kLongHighRuns: return s[kLongHigh] / s[kRuns];
+    case Formula::kLevelNonUniformity: return s[kRunLevelSquares] / s[kRuns];
+    case Formula::kLengthNonUniformity: return s[kRunLengthSquares] / s[kRuns];
+    case Formula::kRunPercentage: return s[kRuns] / n;
     case Formula::kCount: break;
   }
   return NAN;

@@ -6,6 +6,7 @@
 
 #include "core/texture/histograms.h"
 #include "core/texture/recipe.h"
+#include "core/texture/run_lengths.h"
 
 namespace nephos {
 
@@ -16,6 +17,7 @@ SumSet needs_of(Formula formula);
 struct PairWindow {
   Offset offset;
   Rect anchors;
+  Offset along = {};  // of runs, downwards; the pairs are then the pixels themselves
 };
 
 // The features that share a band, a radius and directions.
@@ -30,6 +32,7 @@ struct FeatureGroup {
   SumSet needs;
   std::vector<HistogramSums> histograms;
   std::vector<Output> outputs;
+  bool of_runs = false;
 };
 
 struct Plan {
@@ -43,6 +46,7 @@ struct Plan {
   std::vector<FeatureGroup> groups;
   std::vector<Pixel> pixels;
   std::vector<int64_t> count_bits;  // count_bits_table(), as long as the groups need
+  RunTable runs;
 };
 
 }  // namespace nephos

@@ -1,5 +1,6 @@
 #include "core/texture/recipe.h"
 
+#include <algorithm>
 #include <set>
 
 #include "core/text.h"
@@ -29,7 +30,18 @@ Radius Recipe::reach() const {
 }
 
 void Recipe::validate() const {
+  if (std::ranges::count(features, &kMaximalCorrelation, &Feature::statistic) > 0)
+    fail(kMaximalCorrelation.name, " is computed only for zones, not for windows");
+  validate_levels();
+}
+
+void Recipe::validate_levels() const {
   require_between("The number of levels", levels, 2, kMaxLevels);
+  for (const auto& [band, steps] : uneven) {
+    if (std::ssize(steps.cuts) != levels - 1 || !std::ranges::is_sorted(steps.cuts))
+      fail("The ", levels, " levels of band ", band, " need ", levels - 1,
+           " ascending values between its minimum and maximum");
+  }
   for (const int band : textured_bands()) {
     if (!ranges.contains(band)) fail("Band ", band, " has no range");
     const auto [low, high] = ranges.at(band);

@@ -56,6 +56,18 @@ std::span<const Statistic> statistics() {
       {"sadh.prominence", kTotalProminence, "μ₄(s)", "0 and up", "0", ""},
       {"sadh.energy", kSadhEnergy, "Q(s) Q(d)", "0 to 1", "1", ""},
       {"sadh.entropy", kSadhEntropy, "H(s) + H(d)", "0 to 2 log₂(2L−1)", "0", ""},
+
+      {"glrl.sre", kShortRuns, "E[1 / l²]", "0 to 1", "", "higher 1, Short Run Emphasis †"},
+      {"glrl.lre", kLongRuns, "E[l²]", "1 and up", "", "higher 2, Long Run Emphasis †"},
+      {"glrl.glnu", kLevelNonUniformity, "R Q(k)", "1 to R", "R", "higher 3, Grey-Level Nonuniformity †"},
+      {"glrl.rlnu", kLengthNonUniformity, "R Q(l)", "1 to R", "", "higher 4, Run Length Nonuniformity †"},
+      {"glrl.rp", kRunPercentage, "1 / E[l]", "0 to 1", "", ""},
+      {"glrl.lgre", kLowRuns, "E[1 / k²]", "1/L² to 1", "1/k²", "higher 5, Low Grey-Level Run Emphasis †"},
+      {"glrl.hgre", kHighRuns, "E[k²]", "1 to L²", "k²", "higher 6, High Grey-Level Run Emphasis †"},
+      {"glrl.srlge", kShortLowRuns, "E[1 / (k² l²)]", "0 to 1", "", "higher 7 †"},
+      {"glrl.srhge", kShortHighRuns, "E[k² / l²]", "0 to L²", "", "higher 8 †"},
+      {"glrl.lrlge", kLongLowRuns, "E[l² / k²]", "0 and up", "", "higher 9 †"},
+      {"glrl.lrhge", kLongHighRuns, "E[k² l²]", "1 and up", "", "higher 10 †"},
   });
   return kTable;
 }

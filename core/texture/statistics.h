@@ -10,7 +10,7 @@
 namespace nephos {
 
 // What a family of features is computed from.
-enum class Basis { kPixel, kWindowValues, kWindowPairs };
+enum class Basis { kPixel, kWindowValues, kWindowPairs, kWindowRuns };
 
 struct Statistic {
   std::string_view name;  // family.statistic
@@ -20,11 +20,17 @@ struct Statistic {
 
   std::string_view family() const { return name.substr(0, name.find('.')); }
   Basis basis() const {
-    return name == "pixel" ? Basis::kPixel : family() == "stats" ? Basis::kWindowValues : Basis::kWindowPairs;
+    return name == "pixel"       ? Basis::kPixel
+           : family() == "stats" ? Basis::kWindowValues
+           : family() == "glrl"  ? Basis::kWindowRuns
+                                 : Basis::kWindowPairs;
   }
 };
 
 inline constexpr Statistic kPixelValue{"pixel", {}, "", "", "", ""};
+// It needs the whole matrix, which only a zone has, and so has no formula of sums.
+inline constexpr Statistic kMaximalCorrelation{"glcm.mcc", {}, "", "", "", ""};
+
 // Those of windows.
 
 std::span<const Statistic> statistics();

@@ -41,15 +41,27 @@ enum Sum : int {
   kDifferenceBits,
   kGapSquares,
   kGapBits,
+  // Sums over runs of level g, from 1, and length l. The first eight are of the terms of run_terms().
+  kShort,  // 1 / l²
+  kLong,   // l²
+  kLow,    // 1 / g²
+  kHigh,   // g²
+  kShortLow,
+  kShortHigh,
+  kLongLow,
+  kLongHigh,
+  kRuns,
+  kRunLevelSquares,   // Σc² over the counts of the runs of each level
+  kRunLengthSquares,  // and of each length
   kSumCount,
   kNoSum = kSumCount
 };
 constexpr int kTermCount = kCellSquares;
 
 struct SumSet {
-  uint32_t bits = 0;
+  uint64_t bits = 0;
   NEPHOS_INLINE bool has(int sum) const { return (bits >> sum) & 1U; }
-  void add(Sum sum) { bits |= 1U << sum; }
+  void add(Sum sum) { bits |= uint64_t{1} << sum; }
 };
 
 struct Pair {

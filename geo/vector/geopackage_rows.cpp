@@ -59,14 +59,17 @@ GeoPackageRows::GeoPackageRows(GDALDataset& dataset, OGRLayer& layer, const Data
   insert_ = database.prepare(insert_statement(layer_, layer.GetLayerDefn()->GetFieldCount()));
 }
 
-void GeoPackageRows::add(const Wkb& geometry, std::span<const FieldValue> values) {
-  const Point low = geometry.low, high = geometry.high;
-  extent_.Merge(low.x, low.y), extent_.Merge(high.x, high.y);
-  rtree_->add({++count_, -rounded_up(-low.x), rounded_up(high.x), -rounded_up(-low.y), rounded_up(high.y)});
+void GeoPackageRows::add(const Wkb& geometry, std::span<const FieldValue> values, std::optional<int64_t> id) {
+  const int64_t row = id.value_or(count_ + 1);
+  ++count_;
+  if (const Point low = geometry.low, high = geometry.high; !geometry.bytes.empty()) {
+    extent_.Merge(low.x, low.y), extent_.Merge(high.x, high.y);
+    rtree_->add({row, -rounded_up(-low.x), rounded_up(high.x), -rounded_up(-low.y), rounded_up(high.y)});
+  }
 
   sqlite3_stmt* const insert = insert_.get();
   int parameter = int(bound_ * (values.size() + 2));
-  sqlite3_bind_int64(insert, ++parameter, count_);
+  sqlite3_bind_int64(insert, ++parameter, row);
   bind_geometry(++parameter, geometry);
   for (const FieldValue& value : values) {
     ++parameter;
@@ -74,11 +77,14 @@ void GeoPackageRows::add(const Wkb& geometry, std::span<const FieldValue> values
     if (const auto* real = std::get_if<double>(&value)) sqlite3_bind_double(insert, parameter, *real);
     if (const auto* words = std::get_if<std::string>(&value))
       database_.check(sqlite3_bind_text(insert, parameter, words->c_str(), -1, SQLITE_TRANSIENT));
+    if (const auto* bytes = std::get_if<std::vector<uint8_t>>(&value))
+      database_.check(sqlite3_bind_blob64(insert, parameter, bytes->data(), bytes->size(), SQLITE_TRANSIENT));
   }
   if (++bound_ == kRowsTogether) flush();
 }
 
 void GeoPackageRows::bind_geometry(int parameter, const Wkb& geometry) {
+  if (geometry.bytes.empty()) return;
   constexpr uint8_t kFlags = 2 | int(std::endian::native == std::endian::little);  // a box of x and y
   const struct {
     std::array<uint8_t, 4> start;
@@ -104,7 +110,7 @@ void GeoPackageRows::finish() {
   for (const std::string& statement : set_aside_) database_.run(statement);
   const std::string own = text(" WHERE table_name = '", layer_, "'");
   database_.run(text("UPDATE gpkg_ogr_contents SET feature_count = ", count_, own));
-  if (count_ == 0) return;
+  if (!extent_.IsInit()) return;
   const auto extent =
       database_.prepare("UPDATE gpkg_contents SET min_x = ?, min_y = ?, max_x = ?, max_y = ?" + own);
   for (int parameter = 0; const double side : {extent_.MinX, extent_.MinY, extent_.MaxX, extent_.MaxY})

@@ -15,14 +15,15 @@
 namespace nephos {
 
 // Null, or of the field's type.
-using FieldValue = std::variant<std::monostate, int64_t, double, std::string>;
+using FieldValue = std::variant<std::monostate, int64_t, double, std::string, std::vector<uint8_t>>;
 
 class GeoPackageRows {
  public:
   // `layer` has geometries, its fields, and no feature. `database` is its file, outside a transaction.
   GeoPackageRows(GDALDataset& dataset, OGRLayer& layer, const Database& database);
 
-  void add(const Wkb& geometry, std::span<const FieldValue> values);
+  // Rows are numbered from 1, unless all are given an id.
+  void add(const Wkb& geometry, std::span<const FieldValue> values, std::optional<int64_t> id);
   // Once GDAL has closed the file.
   void finish();
 

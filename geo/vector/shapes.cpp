@@ -77,9 +77,10 @@ Shapes::Shapes(GDALDataset& dataset, const std::string& layer_name, const std::v
   errors.require(!errors.failed(), "Cannot read ", name);
 }
 
-ShapesToPixels Shapes::over(const Source& image) const {
+ShapesToPixels Shapes::over(const Source& image, double margin) const {
   // Over an image without a CRS, a format's default one means nothing.
-  if (image.georeference.known()) return {image, image.georeference.ground_crs().empty() ? "" : crs_, false};
+  if (image.georeference.known())
+    return {image, image.georeference.ground_crs().empty() ? "" : crs_, false, margin};
   // GeoJSON is in degrees by default, and so may be shapes that were drawn on the pixels. Those spread over
   // the image, as real degrees would not.
   const bool could_be_degrees = surface_of(crs_).geographic() &&
@@ -91,7 +92,7 @@ ShapesToPixels Shapes::over(const Source& image) const {
          " has no georeference: give the image its place or, if the shapes are in pixels, save them without "
          "a CRS");
   }
-  return {image, crs_, extent_.MinY + extent_.MaxY < 0};
+  return {image, crs_, extent_.MinY + extent_.MaxY < 0, margin};
 }
 
 std::string Shapes::why_outside(const Source& image) const {

@@ -24,7 +24,7 @@ class Shapes {
   Shapes(GDALDataset& dataset, const std::string& layer_name, const std::vector<std::string>& fields);
 
   // Refuses degrees for an image without a georeference.
-  ShapesToPixels over(const Source& image) const;
+  ShapesToPixels over(const Source& image, double margin = 0) const;
   // Where they are, and why that may be on no valid pixel of the image.
   std::string why_outside(const Source& image) const;
 

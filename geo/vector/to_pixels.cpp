@@ -46,8 +46,9 @@ OGREnvelope envelope_of(const OGRGeometry& geometry) {
   return box;
 }
 
-OGREnvelope with_margin(OGREnvelope box) {
-  const double across = (box.MaxX - box.MinX) / 8, up = (box.MaxY - box.MinY) / 8;
+OGREnvelope with_margin(OGREnvelope box, const Rect& image, double pixels) {
+  const double share = 0.125 + pixels / lesser(image.cols, image.rows),
+               across = (box.MaxX - box.MinX) * share, up = (box.MaxY - box.MinY) * share;
   box.MinX -= across, box.MaxX += across, box.MinY -= up, box.MaxY += up;
   return box;
 }
@@ -93,13 +94,14 @@ Geometry clipped(const OGRGeometry& part, const OGREnvelope& box) {
 
 }  // namespace
 
-ShapesToPixels::ShapesToPixels(const Source& image, const std::string& crs, bool flip)
+ShapesToPixels::ShapesToPixels(const Source& image, const std::string& crs, bool flip, double margin)
     : placement_(image),
       surface_(image.georeference.known() ? surface_of(crs.empty() ? placement_.crs() : crs) : Surface()),
       to_image_crs_(crs, placement_.crs()),
-      near_(with_margin(placement_.footprint(crs))),
-      own_(with_margin(placement_.footprint(placement_.crs()))),
-      flip_(flip) {}
+      near_(with_margin(placement_.footprint(crs), image.bounds, margin)),
+      own_(with_margin(placement_.footprint(placement_.crs()), image.bounds, margin)),
+      flip_(flip),
+      bends_(!image.georeference.transform || !same_crs(crs, placement_.crs())) {}
 
 std::vector<Geometry> ShapesToPixels::operator()(const OGRGeometry& shape) const {
   const GdalErrors quiet;  // a part that cannot be placed is only left out
@@ -131,7 +133,7 @@ void ShapesToPixels::add_placed(Geometry part, std::vector<Geometry>& out) const
   // Straight edges bend in another CRS.
   const OGREnvelope box = envelope_of(*part);
   const double size = box.MaxX - box.MinX + box.MaxY - box.MinY;
-  if (size > 0 && std::isfinite(size)) part->segmentize(size / 32);
+  if (bends_ && size > 0 && std::isfinite(size)) part->segmentize(size / 32);
   bool placed = true;
   const auto is_placed = [](Point point) { return !std::isnan(point.x); };
   std::optional<double> first;  // holes follow their polygon across a seam

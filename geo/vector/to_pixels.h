@@ -15,8 +15,8 @@ class ShapesToPixels {
   using Geometry = std::unique_ptr<OGRGeometry>;
 
   // Shapes without a CRS are taken to have the image's. `flip` is for an image without a georeference, which
-  // QGIS shows below the x axis.
-  ShapesToPixels(const Source& image, const std::string& crs, bool flip);
+  // QGIS shows below the x axis. Shapes up to `margin` pixels outside the image are kept too.
+  ShapesToPixels(const Source& image, const std::string& crs, bool flip, double margin);
 
   // The points, lines and polygons of a shape that may lie in the image, in its pixel coordinates.
   std::vector<Geometry> operator()(const OGRGeometry& shape) const;
@@ -29,7 +29,7 @@ class ShapesToPixels {
   Surface surface_;  // of the shapes
   Reprojection to_image_crs_;
   OGREnvelope near_, own_;  // around the image, in the shapes' CRS and in its own
-  bool flip_;
+  bool flip_, bends_;
 };
 
 }  // namespace nephos

@@ -28,15 +28,28 @@ size_t features_in(const std::string& file) {
 
 void set_field(OGRFeature& feature, int field, const FieldValue& value, const GDALDriver* driver) {
   if (const auto* whole = std::get_if<int64_t>(&value)) return feature.SetField(field, GIntBig(*whole));
-  if (const auto* real = std::get_if<double>(&value)) return feature.SetField(field, *real);
+  if (const auto* real = std::get_if<double>(&value)) {
+    if (feature.GetFieldDefnRef(field)->GetType() != OFTString) return feature.SetField(field, *real);
+    std::array<char, 32> digits{};
+    std::to_chars(digits.begin(), digits.end(), *real, std::chars_format::general, 15);
+    return feature.SetField(field, digits.data());
+  }
+  if (const auto* bytes = std::get_if<std::vector<uint8_t>>(&value))
+    return feature.SetField(field, int(bytes->size()), bytes->data());
   const auto* words = std::get_if<std::string>(&value);
   if (!words) return feature.SetFieldNull(field);
   // A spreadsheet would run text that starts like a formula.
-  const bool formula = words->find_first_of("=+-@\t\r") == 0 && is(driver, "CSV");
+  const bool formula =
+      words->find_first_of("=+-@\t\r") == 0 && is(driver, "CSV") && !parse_number<double>(*words);
   feature.SetField(field, formula ? text("'", *words).c_str() : words->c_str());
 }
 
 }  // namespace
+
+bool is_spreadsheet(const std::string& path) {
+  const std::string extension = lower_case(fs::path(path).extension().string());
+  return is_table(path) || extension == ".xlsx" || extension == ".ods" || extension == ".dbf";
+}
 
 void VectorFile::require_place(const std::string& path, const std::vector<std::string>& layers,
                                const std::string& crs) {
@@ -99,6 +112,11 @@ size_t VectorFile::add_layer(const std::string& name, const char* suffix, OGRwkb
   if (is(driver_, "CSV") && !spatial)
     options.SetNameValue("STRING_QUOTING", "IF_NEEDED");  // not whole numbers
   if (is(driver_, "ESRI Shapefile")) options.SetNameValue("ENCODING", "UTF-8");
+  for (const Column& column : columns) {  // A GeoPackage's own two columns make way.
+    if (is(driver_, "GPKG") && EQUAL(column.name.c_str(), "fid")) options.SetNameValue("FID", "gpkg_fid");
+    if (is(driver_, "GPKG") && EQUAL(column.name.c_str(), "geom"))
+      options.SetNameValue("GEOMETRY_NAME", "gpkg_geom");
+  }
   OGRLayer* layer =
       datasets_.back()->CreateLayer(name.c_str(), crs_.IsEmpty() ? nullptr : &crs_, type, options.List());
   errors.require(layer != nullptr, "Cannot write ", path_);
@@ -108,7 +126,11 @@ size_t VectorFile::add_layer(const std::string& name, const char* suffix, OGRwkb
   const CPLStringList types(CSLTokenizeString(driver_->GetMetadataItem(GDAL_DMD_CREATIONFIELDDATATYPES)));
   for (const Column& column : columns) {
     const bool too_wide = column.type == OFTInteger64 && types.FindString("Integer64") < 0;
-    OGRFieldDefn field(column.name.c_str(), too_wide ? OFTReal : column.type);
+    // The digits are those that GDAL would write, only sooner.
+    const bool as_text =
+        column.type == OFTReal && column.subtype == OFSTNone && is(driver_, "CSV") && !spatial;
+    OGRFieldDefn field(column.name.c_str(), as_text ? OFTString : too_wide ? OFTReal : column.type);
+    field.SetSubType(column.subtype);
     errors.require(layer->CreateField(&field) == OGRERR_NONE, "Cannot write ", path_);
   }
   Table& table = tables_.emplace_back();
@@ -123,10 +145,11 @@ size_t VectorFile::add_layer(const std::string& name, const char* suffix, OGRwkb
   return tables_.size() - 1;
 }
 
-void VectorFile::write(const Wkb& geometry, std::span<const FieldValue> values, size_t layer) {
+void VectorFile::write(const Wkb& geometry, std::span<const FieldValue> values, size_t layer,
+                       std::optional<int64_t> id) {
   ++rows_;
   Table& table = tables_[layer];
-  if (table.direct) return table.direct->add(geometry, values);
+  if (table.direct) return table.direct->add(geometry, values, id);
   const GdalErrors errors;
   OGRGeometry* parsed = nullptr;
   if (!geometry.bytes.empty())
@@ -138,6 +161,12 @@ void VectorFile::write(const Wkb& geometry, std::span<const FieldValue> values, 
     set_field(feature, field++, value, driver_);
   feature.SetFID(OGRNullFID);
   errors.require(table.layer->CreateFeature(&feature) == OGRERR_NONE, "Cannot write ", path_);
+}
+
+void VectorFile::describe(const std::map<std::string, std::string>& items) {
+  for (const auto& [key, value] : items) {
+    if (is(driver_, "GPKG")) tables_.front().layer->SetMetadataItem(key.c_str(), value.c_str());
+  }
 }
 
 const StagedFile& VectorFile::close() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,11 +17,15 @@ inline FieldValue finite_or_null(double value) {
   return std::isfinite(value) ? FieldValue(value) : FieldValue();
 }
 
+// By its extension: whether it is a table for a spreadsheet, in which geometries would be in the way.
+bool is_spreadsheet(const std::string& path);
+
 class VectorFile {
  public:
   struct Column {
     std::string name;
     OGRFieldType type;
+    OGRFieldSubType subtype = OFSTNone;
   };
 
   // Refuses a file that layers of these names and this CRS cannot go to.
@@ -35,7 +40,10 @@ class VectorFile {
   // Returns its index. In a format of one layer it goes to sibling(suffix).
   size_t add_layer(const std::string& name, const char* suffix, OGRwkbGeometryType type,
                    const std::vector<Column>& columns);
-  void write(const Wkb& geometry, std::span<const FieldValue> values, size_t layer = 0);
+  void write(const Wkb& geometry, std::span<const FieldValue> values, size_t layer = 0,
+             std::optional<int64_t> id = {});
+  // Metadata of the first layer, which only a GeoPackage keeps.
+  void describe(const std::map<std::string, std::string>& items);
   // Finishes the file and checks that it is whole. It is then ready to be committed.
   const StagedFile& close();
 

@@ -24,11 +24,6 @@ std::vector<VectorFile::Column> columns_of(const Zoning& zoning) {
   return columns;
 }
 
-bool is_spreadsheet(const std::string& path) {
-  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
-  return is_table(path) || extension == ".xlsx" || extension == ".ods" || extension == ".dbf";
-}
-
 FieldValue text_or_null(const std::string& words) { return words.empty() ? FieldValue() : FieldValue(words); }
 
 // So that no pixel counts twice in a zone whose features overlap.

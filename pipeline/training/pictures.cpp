@@ -62,7 +62,7 @@ class Painter {
     for (size_t b = 0; b < bands_.size(); ++b) {
       block_.visit(bands_[b], [&, range = ranges_.at(bands_[b])](const auto view) {
         picture.for_each_pixel(part, [&](int x, int y, uint8_t* bytes) {
-          bytes[b] = uint8_t(greater(quantise(view(x, y), range, 256), Level{0}));
+          bytes[b] = uint8_t(greater(Quantiser{range, 256}(view(x, y)), Level{0}));
         });
       });
     }

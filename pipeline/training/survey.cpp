@@ -203,6 +203,7 @@ Survey::Survey(const Scenes& scenes, const BandsRead& read, const std::vector<Im
   if (known) return;
   ground = all_values.ground.pixels();
   for (const auto& [band, sampler] : all_values.ranges) ranges[band] = sampler.range();
+  values = std::make_shared<std::map<int, RangeSampler>>(std::move(all_values.ranges));
 }
 
 void Survey::report(const Scenes& scenes, const Log& log) const {

@@ -18,6 +18,7 @@ struct Overview {
   bool met_fill = false;
   std::vector<PixelSampler::Pixel> ground;
   std::map<int, std::optional<Range>> ranges;
+  std::shared_ptr<const std::map<int, RangeSampler>> values;  // that the ranges are of
   std::map<int, std::set<std::string>> pixel_types;
   std::map<int, std::set<double>> magnitudes;  // of each image's largest values, unless they are bytes
   std::set<double> pixel_sizes;

@@ -71,7 +71,7 @@ Reading TrainingData::survey_all() {
 
 std::map<int, Range> TrainingData::ranges() const {
   std::map<int, Range> all;
-  for (const int band : bands_) all[band] = job_.texture.range.resolve(survey.value().ranges.at(band), band);
+  for (const int band : bands_) all[band] = job_.texture.range.range(survey.value().ranges.at(band), band);
   return all;
 }
 

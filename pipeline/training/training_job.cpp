@@ -9,6 +9,7 @@
 #include "geo/labels/legends.h"
 #include "pipeline/compatibility.h"
 #include "pipeline/model_file.h"
+#include "pipeline/ranges.h"
 #include "pipeline/training/pictures.h"
 #include "pipeline/training/training_files.h"
 
@@ -51,9 +52,8 @@ FeatureReader reader_of(const Scenes& scenes) {
   };
 }
 
-Training network_for(const TrainingJob& job, const TrainingData& data, Recipe recipe,
-                     const std::map<int, Range>& ranges, const TrainingOptions& options,
-                     const std::function<void(double)>& progress) {
+Training network_for(const TrainingJob& job, const TrainingData& data, Recipe recipe, const Log& log,
+                     const TrainingOptions& options, const std::function<void(double)>& progress) {
   const Survey& survey = data.survey.value();
   const int patterns = job.patterns.value_or(default_patterns(survey.pixels.size()));
   double total = 0;
@@ -61,7 +61,9 @@ Training network_for(const TrainingJob& job, const TrainingData& data, Recipe re
   const int most = lesser(kMaxPatterns, kMaxPatternValues / int(recipe.features.size()));
   if (total > most)
     fail("-patterns ", patterns, " gives ", int64_t(total), " patterns in all, and the limit is ", most);
-  for (const int band : recipe.textured_bands()) recipe.ranges[band] = ranges.at(band);
+  for (const int band : recipe.textured_bands())
+    job.texture.range.apply(survey.values->at(band), band, recipe);
+  if (!recipe.uneven.empty()) log_levels(recipe, log);
   return train_network(data.training_samples(patterns), recipe, options, !data.validation,
                        reader_of(data.scenes), progress);
 }
@@ -188,8 +190,9 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
   const TrainingFiles files(job, data);
   if (job.sigma) require_between("-sigma", *job.sigma, kMinSigma, kMaxSigma);
   const TextureChoices& texture = job.texture;
-  if (texture.features.empty() && (texture.levels || !texture.directions.empty() || texture.range.low ||
-                                   texture.range.high || !texture.range.by_band.empty()))
+  if (texture.features.empty() &&
+      (texture.levels || !texture.directions.empty() || texture.range.low || texture.range.high ||
+       !texture.range.by_band.empty() || texture.range.spacing != "auto"))
     log.warning(
         "-levels, -range and -offsets shape the features of -features: without it they change no map");
   const Reading reading = data.survey_all();
@@ -202,7 +205,7 @@ std::vector<std::string> run_training(const TrainingJob& job, const Log& given_l
   require_between("The number of classes with valid samples", int(survey.pixels.size()), 2, kMaxClasses);
   const TrainingOptions options{job.sigma, parse_priors(job.priors, names, survey.pixels), uint64_t(job.seed),
                                 !job.report_path.empty() || !job.figures_path.empty() || previous};
-  Training training = reading.recipe ? network_for(job, data, *reading.recipe, ranges, options, progress)
+  Training training = reading.recipe ? network_for(job, data, *reading.recipe, log, options, progress)
                                      : committee_for(job, data, reading.bands.numbers, options, progress);
   data.describe_input(training.model);
   Report report{training,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/texture_choices.h"
+#include "core/texture/choices.h"
 #include "pipeline/training/training_cache.h"
 
 namespace nephos {

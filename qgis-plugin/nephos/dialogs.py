@@ -311,6 +311,19 @@ LAYOUTS: dict[str, dict[str, Any]] = {
             "out": {"kind": "raster output", "files": VIRTUAL_FILES},
         },
     },
+    "ZonalTexture": {
+        "title": "Texture of zones",
+        "help": "Computes texture statistics for each polygon, or for a buffer around each point or line.\n"
+        "The result is a copy of the layer with a field for each. Without zones, the whole image is one.",
+        "main": "in vec buffer features bands out",
+        "changes": {
+            "in": {"role": Role.IMAGE},
+            "vec": {"kind": "vector", "help": "Polygons, points or lines, in any CRS."},
+            "buffer": {"label": "Buffer in metres"},
+            "radius": {"hidden": True},
+            "out": {"kind": "table output"},
+        },
+    },
     "TextureFeatures": {
         "title": "Texture features",
         "help": "Computes texture statistics in a window around every pixel: a named band for each.\n"
@@ -332,10 +345,13 @@ def _parameter(description: dict[str, Any], changes: Mapping[str, dict[str, Any]
     parameter = Parameter(**description)
     if parameter.key == "features":
         names = parameter.help.split("The statistics are:")[1].strip(" .").split()
-        choices = {name: name for name in ("pixel", *names)}
+        of_zones = "glcm.mcc" in parameter.help
+        choices = {name: name for name in (("glcm.mcc" if of_zones else "pixel"), *names)}
         families = (
-            "stats are first-order, glcm from the co-occurrence matrix, gldv from differences, and sadh from "
-            "sums and differences. pixel is the pixel's own value."
+            "stats are first-order, glcm from the co-occurrence matrix, gldv from differences, sadh from "
+            "sums and differences, and glrl from run lengths."
+            + " pixel is the pixel's own value."
+            * (not of_zones)
         )
         parameter = replace(parameter, choices=choices, help=families)
     return replace(parameter, **{**EVERYWHERE.get(parameter.key, {}), **changes.get(parameter.key, {})})

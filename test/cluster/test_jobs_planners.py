@@ -65,7 +65,9 @@ def test_tiles_of_sampled_features_keep_a_swaths_control_points_and_no_data(clie
     assert_same_image("out/swath.tif", "whole.tif")
 
 
-@pytest.mark.parametrize("given", [[], ["-range.bands", "2:-3.5:7"], ["-range.min", "-20"]])
+@pytest.mark.parametrize(
+    "given", [[], ["-range.bands", "2:-3.5:7"], ["-range.min", "-20"], ["-range.spacing", "quantile"]]
+)
 def test_a_mosaics_ranges_are_found_once_for_all_its_tiles(client, given):
     rough = three_textures(rows=30)[:, 40:140].astype(np.float32) / 7
     write("mosaic.tif", np.stack([rough, -rough / 3, 0 * rough + 5]))

@@ -113,6 +113,13 @@ def test_a_stack_finds_its_sources_once_it_is_in_place(client):
     np.testing.assert_array_equal(read("out/a.vrt"), [read("scenes/a.tif"), read("out/a_mean.tif")])
 
 
+def test_each_scene_gets_a_table_of_its_texture(client):
+    zonal = Step("ZonalTexture", ["-features", "glrl"])
+    finish(client, client.submit(job_of("scenes/a.tif", steps=[zonal])))
+    dataset = gdal.OpenEx("out/a.gpkg")
+    assert [each["texture_pixels"] for each in dataset.GetLayer(0)] == [read("scenes/a.tif").size]
+
+
 def test_an_archive_is_clustered_and_its_maps_are_tracked_in_one_task_each(client):
     cluster = Step("ClusterTexture", ["-classes", "3"])
     finish(client, client.submit(job_of("scenes", steps=[cluster], planner="once", name="clusters")))

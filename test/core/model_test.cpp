@@ -68,6 +68,16 @@ TEST(Model, ReadsFormatVersion2) {
   EXPECT_NEAR(posteriors[0], 1 / (1 + std::exp(-2)), 1e-12);
 }
 
+TEST(Model, ReadsFormatVersion4) {
+  const std::string json = text(std::ifstream(NEPHOS_SOURCE_DIR "/test/data/model_v4.json").rdbuf());
+  const Model model = model_from_json(json);
+  const Quantiser quantise = model.recipe.quantiser(1);
+  EXPECT_THAT((std::array{quantise(0), quantise(1), quantise(99), quantise(1e9)}),
+              ::testing::ElementsAre(0, 1, 2, 3));
+  expect_damage_named("[1, 10, 100]", "[1, 10]", "need 3 ascending", json);
+  expect_damage_named("[1, 10, 100]", "[1, 100, 10]", "need 3 ascending", json);
+}
+
 TEST(Model, SurvivesARoundTripBitForBit) {
   for (const NetworkCase& network : network_cases()) {
     const Model read = model_from_json(to_json(network.model));

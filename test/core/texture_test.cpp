@@ -45,7 +45,7 @@ TEST(Texture, MatchesTheReferenceWhereWindowsHaveMoreRowsThanBins) {
   for (int seed = 500; seed < 512; ++seed) {
     SCOPED_TRACE(seed);
     TextureCase texture = random_texture_case(seed, 90);
-    texture.recipe.levels = 4;
+    texture.recipe.levels = 4, texture.recipe.uneven.clear();
     texture.recipe.features = parse_features({"all:r3x7:d1", "glcm.maxprob:b2:r2x6:1,-1"});
     expect_reference(texture, 20);
     const std::vector<float> first = extract_on_cpu(texture);

@@ -48,6 +48,18 @@ def test_a_model_of_clusters_goes_on_to_a_map(scene):
     )
 
 
+def test_the_texture_of_zones_loads_as_a_copy_of_their_layer(scene, labels):
+    given = {
+        "in": add(scene, "scene"),
+        "vec": add(labels, "plots"),
+        "features": [0, "glrl.rp"],
+        "out": TEMPORARY,
+    }
+    (layer,) = execute_and_load("zonaltexture", given | {"buffer": -300})
+    assert layer.fields().names() == ["fid", "class", "texture_pixels", "glcm_mcc_b1_d1", "glrl_rp_b1_d1"]
+    assert [each["texture_pixels"] for each in layer.getFeatures()] == [900] * 9
+
+
 def test_a_threshold_may_be_zero_or_negative():
     image = str(write(Path("cold.tif").absolute(), np.float32([[-50, 3, -10, 0]])))
     for below, found in ((0, [(-50,), (-10,)]), (-20.5, [(-50,)])):

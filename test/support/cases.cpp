@@ -158,6 +158,10 @@ TextureCase random_texture_case(int seed, int largest_side) {
     const std::string window = text(":b", band, ":r", radius(), "x", radius(), ":", offset);
     for (int i = 0; i < (band == 1 ? 1 : 2); ++i)
       words.push_back(text(band == 1 ? "all" : statistics()[random.between(0, 41)].name, window));
+    if (offset != "0,0")
+      words.push_back(text(band == 1 ? "glrl" : statistics()[42 + seed % 11].name, window));
+    for (int cut = 1; seed % 5 == band && cut < made.recipe.levels; ++cut)
+      made.recipe.uneven[band].cuts.push_back(std::floor(std::sqrt(cut * 1e4 / made.recipe.levels)));
   }
   made.recipe.features = parse_features(words);
   const int step = random.pick({1, 1, 1, 2, 3, 15});
@@ -166,8 +170,9 @@ TextureCase random_texture_case(int seed, int largest_side) {
 }
 
 TextureCase nearly_flat_case(int level) {
-  TextureCase made{
-      {{0, 0, 513, 513}, {}}, {parse_features({"all:r255:1,0"}), 256, {{1, {0, 256}}}}, {255, 255, 2, 2, 1}};
+  TextureCase made{{{0, 0, 513, 513}, {}},
+                   {parse_features({"all:r255:1,0", "glrl:r255:d1"}), 256, {{1, {0, 256}}}},
+                   {255, 255, 2, 2, 1}};
   std::vector<uint8_t> values(made.block.rect.area(), level);
   values[1000] = level ^ 1;
   values[0] = 255 - level;  // in the first window only

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <string>
 
+#include "core/text.h"
+
 namespace nephos::test {
 namespace {
 
@@ -96,6 +98,28 @@ Table second_order(const std::vector<std::pair<int, int>>& pairs) {
   return all;
 }
 
+// Of pairs of a level, from 1, and a length.
+Table run_lengths(const std::vector<std::pair<int, int>>& runs) {
+  Distribution level, length;
+  for (const auto& [g, l] : runs) level.add(g), length.add(l);
+  const auto emphasis = [&](int of_level, int of_length) {
+    Real sum = 0;
+    for (const auto& [g, l] : runs) sum += std::pow(Real(g), of_level) * std::pow(Real(l), of_length);
+    return sum / level.total;
+  };
+  return {{"glrl.sre", emphasis(0, -2)},
+          {"glrl.lre", emphasis(0, 2)},
+          {"glrl.lgre", emphasis(-2, 0)},
+          {"glrl.hgre", emphasis(2, 0)},
+          {"glrl.srlge", emphasis(-2, -2)},
+          {"glrl.srhge", emphasis(2, -2)},
+          {"glrl.lrlge", emphasis(-2, 2)},
+          {"glrl.lrhge", emphasis(2, 2)},
+          {"glrl.glnu", level.energy() * level.total},
+          {"glrl.rlnu", length.energy() * length.total},
+          {"glrl.rp", 1 / length.mean()}};
+}
+
 double value_at(const Block& block, int number, int x, int y) {
   if (!block.rect.contains(x, y)) return NAN;
   const Band& band = block.bands.at(number);
@@ -114,6 +138,9 @@ Table window_statistics(const Block& block, const Recipe& recipe, const Feature&
   const auto level = [&](int px, int py) {
     const double value = window.contains(px, py) ? value_at(block, feature.band, px, py) : NAN;
     if (std::isnan(value)) return -1;
+    if (recipe.uneven.contains(feature.band))
+      return int(std::ranges::count_if(recipe.uneven.at(feature.band).cuts,
+                                       [&](double cut) { return cut <= value; }));
     if (range.high == range.low) return 0;
     return int(std::clamp(std::floor((value - range.low) * recipe.levels / (range.high - range.low)), 0.0,
                           recipe.levels - 1.0));
@@ -122,15 +149,21 @@ Table window_statistics(const Block& block, const Recipe& recipe, const Feature&
 
   std::vector<Table> directions;
   for (const auto [dx, dy] : feature.directions.offsets()) {
-    std::vector<std::pair<int, int>> pairs;
+    std::vector<std::pair<int, int>> pairs, runs;
     Distribution levels;
     for (int py = window.y; py < window.bottom(); ++py) {
       for (int px = window.x; px < window.right(); ++px) {
         const int a = level(px, py), b = level(px + dx, py + dy);
         if (a >= 0 && b >= 0) pairs.emplace_back(a, b), levels.add(a);
+        if (feature.basis() != Basis::kWindowRuns || a < 0 || level(px - dx, py - dy) == a) continue;
+        int length = 1;
+        while (level(px + length * dx, py + length * dy) == a) ++length;
+        runs.emplace_back(a + 1, length);
       }
     }
-    if (!pairs.empty())
+    if (!runs.empty())
+      directions.push_back(run_lengths(runs));
+    else if (!pairs.empty())
       directions.push_back(feature.basis() == Basis::kWindowPairs ? second_order(pairs)
                                                                   : first_order(levels));
   }
@@ -151,7 +184,8 @@ std::vector<double> reference_features(const Block& block, const Recipe& recipe,
       values.push_back(value_at(block, feature.band, x, y));
       continue;
     }
-    const std::string name(feature.statistic->name), window = feature.name().substr(name.size());
+    const std::string name(feature.statistic->name),
+        window = text(int(feature.basis()), feature.name().substr(name.size()));
     if (!by_window.contains(window)) by_window[window] = window_statistics(block, recipe, feature, x, y);
     values.push_back(by_window[window].empty() ? NAN : double(by_window[window].at(name)));
   }

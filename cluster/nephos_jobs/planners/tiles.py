@@ -88,7 +88,7 @@ def _only_link(chain: Chain) -> Link:
 
 def _scans_for_ranges(link: Link) -> bool:
     given = link.parameters.keys()
-    are_fixed = "model" in given or {"range.min", "range.max"} <= given
+    are_fixed = "model" in given or ({"range.min", "range.max"} <= given and "range.spacing" not in given)
     return "range.bands" in link.application.parameters and not are_fixed
 
 

@@ -10,8 +10,8 @@ namespace {
 constexpr size_t kParallelPixels = 1 << 14;
 
 template <class T>
-auto quantiser(Calibration calibration, Range range, int levels) {
-  const auto level_of = [=](T stored) { return quantise(calibration.physical(stored), range, levels); };
+auto stored_to_level(Calibration calibration, Quantiser quantise) {
+  const auto level_of = [=](T stored) { return quantise(calibration.physical(stored)); };
   if constexpr (sizeof(T) == 1) {
     std::array<Level, 256> table{};
     for (int stored = 0; stored < 256; ++stored) table[stored] = level_of(stored);
@@ -23,17 +23,17 @@ auto quantiser(Calibration calibration, Range range, int levels) {
 
 }  // namespace
 
-void LevelPlane::fill(const Block& block, int band, Range range, int levels, const Rect& rect) {
+void LevelPlane::fill(const Block& block, int band, const Quantiser& quantise, const Rect& rect) {
   rect_ = rect;
-  rows_.resize(rect.area() + kSlack);
+  rows_.resize(rect.area() + kSlack + size_t{2} * kMargin);
   const Rect inside = rect.cropped(block.rect);
   block.visit(band, [&]<class T>(const BandView<T>& view) {
-    const auto level_of = quantiser<T>(view.calibration, range, levels);
+    const auto level_of = stored_to_level<T>(view.calibration, quantise);
 #pragma omp parallel for if (rect.area() > kParallelPixels)
     for (int y = rect.y; y < rect.bottom(); ++y) {
-      std::fill_n(&rows_[rect.index(rect.x, y)], rect.cols, kInvalidLevel);
+      std::fill_n(&rows_[kMargin + rect.index(rect.x, y)], rect.cols, kInvalidLevel);
       if (!inside.contains(inside.x, y)) continue;
-      Level* row = &rows_[rect.index(inside.x, y)];
+      Level* row = &rows_[kMargin + rect.index(inside.x, y)];
       const ptrdiff_t first = view.rect.index(inside.x, y);
       std::transform(view.stored + first, view.stored + first + inside.cols, row, level_of);
       if (!view.mask) continue;
@@ -51,7 +51,7 @@ void LevelPlane::transpose() {
     for (ptrdiff_t top = 0; top < rows; top += kSide) {
       for (ptrdiff_t x = left; x < lesser(left + kSide, cols); ++x) {
         for (ptrdiff_t y = top; y < lesser(top + kSide, rows); ++y)
-          columns_[x * rows + y] = rows_[y * cols + x];
+          columns_[x * rows + y] = rows_[kMargin + y * cols + x];
       }
     }
   }

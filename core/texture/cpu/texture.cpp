@@ -12,7 +12,7 @@ void Texture::load(const Block& block, const Grid& grid) {
   const Recipe& recipe = plan_.recipe;
   for (const int band : recipe.textured_bands()) {
     LevelPlane& plane = planes_[band];
-    plane.fill(block, band, recipe.ranges.at(band), recipe.levels, grid.extent().padded(recipe.reach()));
+    plane.fill(block, band, recipe.quantiser(band), grid.extent().padded(recipe.reach()));
     bool slides = false;
     for (const FeatureGroup& group : plan_.groups) {
       for (const PairWindow& window : group.directions) {
@@ -77,6 +77,7 @@ void Texture::run(const FeatureGroup& group, const Grid& grid, Planes out, Textu
   const auto add_row = [&](int direction, int y) {
     const int lane = y % kBandRows;
     scratch.boxes[direction].next_row(scratch.terms.data(), term_pitch);
+    if (group.of_runs) scratch.runs[direction].next_row(histogram_sums);
     SumRows sums{};
     for (int sum = 0; sum < kSumCount; ++sum) {
       sums[sum] = sum < kTermCount ? &scratch.terms[sum * term_pitch] : histogram_sums.row(sum, lane);
@@ -97,8 +98,10 @@ void Texture::run(const FeatureGroup& group, const Grid& grid, Planes out, Textu
     }
   };
 
-  for (int d = 0; d < directions; ++d)
+  for (int d = 0; d < directions; ++d) {
     scratch.boxes[d].start(plane, levels, group.directions[d], group.needs, grid);
+    scratch.runs[d].start(plan_, plane, group.directions[d], grid);
+  }
   scratch.columns.resize(greater(scratch.columns.size(), directions * group.histograms.size()));
   for (const Rect& band : Rect{0, 0, grid.cols, grid.rows}.tiles(grid.cols, kBandRows)) {
     auto columns = scratch.columns.begin();

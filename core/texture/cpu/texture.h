@@ -8,6 +8,7 @@
 #include "core/texture/cpu/box_sums.h"
 #include "core/texture/cpu/column_histograms.h"
 #include "core/texture/cpu/level_plane.h"
+#include "core/texture/cpu/run_sums.h"
 #include "core/texture/cpu/sliding_histogram.h"
 #include "core/texture/plan.h"
 
@@ -16,6 +17,7 @@ namespace nephos::cpu {
 // One thread's buffers.
 struct TextureScratch {
   std::array<BoxSums, 4> boxes;  // one for each direction
+  std::array<RunSums, 4> runs;
   HistogramMemory histograms;
   std::vector<ColumnHistograms> columns;  // for each direction and histogram
   std::vector<double> terms, histogram_sums, totals, zeros;

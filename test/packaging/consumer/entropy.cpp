@@ -11,7 +11,7 @@ int main(int /*count*/, char** words) try {
   const std::shared_ptr<Source> image = open_source(words[1]);
   Recipe recipe;
   recipe.features = parse_features({"stats.entropy:r5"});
-  find_ranges(recipe, *image, {});
+  find_levels(recipe, *image, {});
   const auto print = [](const std::string& line) { std::cerr << line << '\n'; };
   const auto operation = std::make_shared<Operation>(
       texture_operation(recipe, 1, *image, {Device::kAuto, Team(), {print, print}}));

@@ -1,4 +1,4 @@
-#include "pipeline/texture_choices.h"
+#include "core/texture/choices.h"
 
 #include "core/text.h"
 
@@ -18,6 +18,7 @@ Recipe TextureChoices::recipe(const std::vector<int>& spectrum) const {
   Recipe made;
   made.features = parse_features(words, defaults);
   made.levels = levels.value_or(made.levels);
+  require_between("The number of levels", made.levels, 2, kMaxLevels);
   return made;
 }
 

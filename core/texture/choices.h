@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/ranges.h"
+#include "core/texture/level_choice.h"
 
 namespace nephos {
 
@@ -15,7 +15,7 @@ struct TextureChoices {
   std::vector<Radius> radii;
   std::vector<Directions> directions;
   std::optional<int> levels;
-  RangeChoice range;
+  LevelChoice range;
 
   // With the defaults for all that was not given, and no ranges yet. Unless bands were given, `pixel` stands
   // for those of `spectrum`.
