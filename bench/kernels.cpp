@@ -139,6 +139,11 @@ void add_gpu_extras(const Block& scene, [[maybe_unused]] const Model& model) {
     add(text("gpu_texture/r", radius, "/", levels),
         [=, &scene](benchmark::State& state) { time_gpu_texture(state, scene, recipe); });
   }
+  for (const int radius : {10, 127}) {
+    const Recipe recipe{parse_features({text("glrl:1,0:r", radius)}), 32, {{1, {0, 256}}}};
+    add(text("gpu_texture/glrl/r", radius),
+        [=, &scene](benchmark::State& state) { time_gpu_texture(state, scene, recipe); });
+  }
 #ifdef NEPHOS_BRUTE_FORCE
   add("gpu_brute_force", [=, &scene](benchmark::State& state) {
     std::vector<float> features(scene.rect.area() * model.dimensions());

@@ -11,7 +11,6 @@ levels, mask = (np.load(name)[None] for name in sys.argv[1:])
     image=levels.astype(float),
     mask=mask.astype(int),
     by_slice=True,
-    ibsi_compliant=False,  # which adds the maximal correlation coefficient
     base_feature_families=["glcm", "glrlm"],
     base_discretisation_method="none",
     glcm_spatial_method="2d_average",

@@ -20,7 +20,7 @@ SAME = {
     "glcm": """maxprob:joint_max variance:joint_var entropy:joint_entr diffvariance:diff_var
         diffentropy:diff_entr sumvariance:sum_var sumentropy:sum_entr energy:energy contrast:contrast
         dissimilarity:dissimilarity homogeneity:inv_diff_mom correlation:corr shade:clust_shade
-        prominence:clust_prom imc1:info_corr1 mcc:mcc""",
+        prominence:clust_prom imc1:info_corr1""",
     "glrl": """sre:sre lre:lre glnu:glnu rlnu:rlnu rp:r_perc lgre:lgre hgre:hgre srlge:srlge srhge:srhge
         lrlge:lrlge lrhge:lrhge""",
 }
@@ -104,7 +104,6 @@ def mirp(scene: Path) -> None:
         33,
         "-features",
         *SAME,
-        "glcm.mcc",
         "-out",
         out,
     )

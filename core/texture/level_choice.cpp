@@ -54,11 +54,22 @@ bool collapses(std::span<const double> values, const Quantiser& quantise, double
          double(*fullest - commonest) > most * double(std::ssize(values) - commonest);
 }
 
-std::string best_spacing(std::span<const double> values, Range range, int levels) {
+// Zeros, which radar has in its shadows, have no logarithm. So the range starts among the values above them.
+Range above_zero(std::vector<double> values, Range range) {
+  std::erase_if(values, [](double value) { return value <= 0; });
+  if (range.low > 0 || values.empty()) return range;
+  const auto least = values.begin() + std::ssize(values) / 1000;
+  std::ranges::nth_element(values, least);
+  return {*least, range.high};
+}
+
+std::string best_spacing(std::span<const double> values, Range even, Range positive, int levels) {
   // Among few levels a full one is usual.
   const int judged = greater(levels, 32);
-  if (!collapses(values, {range, judged}, 0.7)) return "even";
-  return range.low > 0 && !collapses(values, {range, judged, logarithmic(range, judged).cuts.data()}, 0.25)
+  if (!collapses(values, {even, judged}, 0.7)) return "even";
+  const bool has_logarithms = even.low >= 0 && positive.low > 0 && positive.low < positive.high;
+  return has_logarithms &&
+                 !collapses(values, {positive, judged, logarithmic(positive, judged).cuts.data()}, 0.25)
              ? "logarithmic"
              : "quantile";
 }
@@ -83,23 +94,22 @@ void LevelChoice::apply(const RangeSampler& sample, int band, Recipe& recipe) co
     return;
   }
   std::vector<double> values = sample.values();
+  const Range positive = low || by_band.contains(band) ? ends : above_zero(values, ends);
   const std::string chosen = spacing != "auto" ? spacing
                              : is_fixed(band)  ? "even"
-                                               : best_spacing(values, ends, recipe.levels);
+                                               : best_spacing(values, ends, positive, recipe.levels);
   if (chosen == "even") return;
-  std::ranges::sort(values);
   if (chosen == "quantile") {
+    std::ranges::sort(values);
     for (double& value : values) value = std::clamp(value, ends.low, ends.high);
     recipe.uneven[band] = quantiles(values, ends, recipe.levels);
     return;
   }
-  const std::span positive(std::ranges::upper_bound(values, 0.0), values.end());
-  if (ends.low <= 0 && !low && !by_band.contains(band) && !positive.empty())
-    ends.low = positive[positive.size() / 1000];
-  if (!(ends.low > 0 && ends.low <= ends.high))
+  const auto negative = std::ranges::count_if(values, [](double value) { return value < 0; });
+  if (!(positive.low > 0 && positive.low <= positive.high) || 2 * negative > std::ssize(values))
     fail("Logarithmic levels need values above 0, but the range of band ", band, " is ", ends.low, " to ",
-         ends.high);
-  recipe.uneven[band] = logarithmic(ends, recipe.levels);
+         ends.high, ends.low < 0 ? ": decibels are logarithmic already" : "");
+  recipe.uneven[band] = logarithmic(ends = positive, recipe.levels);
 }
 
 std::map<int, std::vector<double>> parse_band_ranges(const std::vector<std::string>& words) {

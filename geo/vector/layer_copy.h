@@ -11,7 +11,8 @@ namespace nephos {
 class LayerCopy {
  public:
   // `shapes` were read from that layer. A field that has the name of one of `added` is left out. A
-  // spreadsheet gets the features' ids in place of their geometries.
+  // spreadsheet gets the features' ids in place of their geometries. The folders of a KML file become one
+  // layer, with their names in a field.
   LayerCopy(GDALDataset& dataset, const std::string& layer, const Shapes& shapes, const std::string& path,
             const std::vector<VectorFile::Column>& added);
 
@@ -21,7 +22,7 @@ class LayerCopy {
  private:
   std::vector<OGRLayer*> layers_;
   const Shapes& shapes_;
-  bool is_spatial_, with_ids_;
+  bool is_spatial_, with_ids_, with_layers_;
   std::vector<VectorFile::Column> kept_;
   std::optional<VectorFile> file_;
 };

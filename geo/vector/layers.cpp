@@ -72,7 +72,7 @@ int field_index(OGRLayer& layer, const std::string& field, const std::string& fi
 
 void require_utf8(const std::string& name, const std::string& file) {
   if (!CPLIsUTF8(name.c_str(), -1))
-    fail("A class name in ", file,
+    fail("A name or a value in ", file,
          " is not UTF-8 text: save the file as UTF-8, or name a shapefile's encoding in its .cpg file");
 }
 

@@ -78,6 +78,8 @@ void for_each_turn(const OGRGeometry& part, const OGREnvelope& box, const Surfac
   }
 }
 
+}  // namespace
+
 Geometry clipped(const OGRGeometry& part, const OGREnvelope& box) {
   OGRLinearRing ring;
   for (const auto [x, y] : {Point{box.MinX, box.MinY},
@@ -91,8 +93,6 @@ Geometry clipped(const OGRGeometry& part, const OGREnvelope& box) {
   const Geometry valid(part.MakeValid());
   return Geometry(valid ? valid->Intersection(&frame) : nullptr);
 }
-
-}  // namespace
 
 ShapesToPixels::ShapesToPixels(const Source& image, const std::string& crs, bool flip, double margin)
     : placement_(image),

@@ -10,6 +10,9 @@
 
 namespace nephos {
 
+// What lies in the box, or null if GEOS cannot tell.
+std::unique_ptr<OGRGeometry> clipped(const OGRGeometry& part, const OGREnvelope& box);
+
 class ShapesToPixels {
  public:
   using Geometry = std::unique_ptr<OGRGeometry>;

@@ -40,19 +40,22 @@ void stream(Source& image, const Recipe& recipe, size_t memory, ZonalTexture& te
   }
 }
 
-void count_empty(const ZonalTexture& texture, const Source& image, const Shapes* shapes, const Log& log) {
-  const size_t zones = texture.pixels.size(), features = zones > 0 ? texture.features.size() / zones : 0;
-  size_t empty = 0;
-  for (size_t zone = 0; zone < zones; ++zone)
-    empty += std::ranges::any_of(std::span(texture.features).subspan(zone * features, features),
-                                 [](double value) { return std::isnan(value); });
+void count_empty(const ZonalTexture& texture, const Recipe& recipe, double buffer, const Log& log) {
+  const size_t zones = texture.pixels.size(), features = recipe.features.size();
+  size_t empty = 0, first = features;
+  for (size_t zone = 0; zone < zones; ++zone) {
+    const std::span row = std::span(texture.features).subspan(zone * features, features);
+    const size_t lacking =
+        std::ranges::find_if(row, [](double value) { return std::isnan(value); }) - row.begin();
+    empty += lacking < features || texture.pixels[zone] == 1, first = lesser(first, lacking);
+  }
   if (empty == 0) return;
-  const int64_t most = std::ranges::max(texture.pixels);
-  log.warning(text(empty, " of ", zones, " zones have no pair of valid pixels, and so get NULL",
-                   !shapes     ? ""
-                   : most == 0 ? ": " + shapes->why_outside(image)
-                   : most == 1 ? ": give points a -buffer"
-                               : ""));
+  log.warning(text(empty, " of ", zones, " zones have no pair of valid pixels",
+                   first < features ? text(" for ", recipe.features[first].name(), ", and so get NULL") : "",
+                   buffer < 0                              ? ": the buffer may leave too little of them"
+                   : std::ranges::max(texture.pixels) != 1 ? ""
+                   : buffer == 0                           ? ": give points a -buffer"
+                                                           : ": the buffer is too small for these pixels"));
 }
 
 }  // namespace
@@ -84,7 +87,9 @@ size_t write_zonal_texture(Source& image, const ZonalJob& job, const Log& log, c
   log_levels(recipe, log);
   ZonalTexture texture(recipe, std::move(zones));
   stream(image, recipe, job.memory, texture, part_of(progress, 0.2, 0.9));
-  count_empty(texture, image, shapes ? &*shapes : nullptr, log);
+  count_empty(texture, recipe, job.buffer, log);
+  if (shapes && job.buffer >= 0 && !texture.pixels.empty() && std::ranges::max(texture.pixels) == 0)
+    log.warning("No zone covers the centre of a valid pixel: " + shapes->why_outside(image));
 
   const size_t features = recipe.features.size();
   const auto add = [&](size_t zone, std::vector<FieldValue>& row) {

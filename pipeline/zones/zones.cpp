@@ -21,6 +21,18 @@ struct LocalPlane {
   }
 
   double pixel_area() const { return column.x * row.y - column.y * row.x; }
+  double least_side() const { return lesser(std::hypot(column.x, column.y), std::hypot(row.x, row.y)); }
+  // By what share its lengths are wrong at the corners of a box.
+  double distortion(const Ground& ground, const OGREnvelope& box) const {
+    double worst = 0;
+    for (const Point corner :
+         {Point{box.MinX, box.MinY}, {box.MinX, box.MaxY}, {box.MaxX, box.MinY}, {box.MaxX, box.MaxY}}) {
+      const LocalPlane there(ground, corner);
+      for (const auto& [a, b] : {std::pair(column, there.column), {row, there.row}})
+        worst = std::fmax(worst, std::abs(std::hypot(b.x, b.y) / std::hypot(a.x, a.y) - 1));
+    }
+    return worst;
+  }
   Point to_metres(Point pixel) const {
     const double x = pixel.x - origin.x, y = pixel.y - origin.y;
     return {x * column.x + y * row.x, x * column.y + y * row.y};
@@ -60,17 +72,15 @@ const std::vector<Point>& unit_circle() {
   return circle;
 }
 
-// `part` is in pixels.
-std::vector<Run> pixels_within(double metres, OGRGeometry& part, const Ground& ground, const Rect& image) {
-  OGREnvelope box;
-  part.getEnvelope(&box);
-  const LocalPlane plane(ground, {(box.MinX + box.MaxX) / 2, (box.MinY + box.MaxY) / 2});
-  if (!std::isnormal(plane.pixel_area()) || (metres < 0 && part.getDimension() < 2)) return {};
+// `part` is in pixels, and is used up.
+PointGroups buffer_in(const LocalPlane& plane, double metres, OGRGeometry& part) {
   PointGroups rings;
-  if (part.getDimension() == 0) {  // many times faster than GEOS
-    for (const auto [x, y] : unit_circle()) rings.points.push_back(plane.to_pixel({metres * x, metres * y}));
+  if (wkbFlatten(part.getGeometryType()) == wkbPoint && metres > 0) {  // many times faster than GEOS
+    const Point centre = plane.to_metres({part.toPoint()->getX(), part.toPoint()->getY()});
+    for (const auto [x, y] : unit_circle())
+      rings.points.push_back(plane.to_pixel({centre.x + metres * x, centre.y + metres * y}));
     rings.end_group();
-    return fill_polygon(rings, image, 0);
+    return rings;
   }
   const GdalErrors errors;
   move_vertices(part, [&](Point pixel) { return plane.to_metres(pixel); });
@@ -78,7 +88,7 @@ std::vector<Run> pixels_within(double metres, OGRGeometry& part, const Ground& g
   const std::unique_ptr<OGRGeometry> buffered(
       valid ? OGRGeometryFactory::forceToMultiPolygon(valid->Buffer(metres, kQuarterSides)) : nullptr);
   errors.require(buffered != nullptr, "Cannot make a buffer");
-  if (buffered->IsEmpty()) return {};
+  if (buffered->IsEmpty()) return rings;
   for (const OGRPolygon* polygon : *buffered->toMultiPolygon()) {
     for (const OGRLinearRing* ring : *polygon) {
       for (const OGRPoint& point : *ring)
@@ -86,7 +96,40 @@ std::vector<Run> pixels_within(double metres, OGRGeometry& part, const Ground& g
       rings.end_group();
     }
   }
-  return fill_polygon(rings, image, 0);
+  return rings;
+}
+
+OGREnvelope box_around(const Rect& rect, double margin) {
+  OGREnvelope box;
+  box.Merge(rect.x - margin, rect.y - margin), box.Merge(rect.right() + margin, rect.bottom() + margin);
+  return box;
+}
+
+// Those of `window`. Where one plane would be off by a tenth of a pixel, each half of it gets its own.
+std::vector<Run> pixels_within(double metres, OGRGeometry& part, const Ground& ground, const Rect& window) {
+  OGREnvelope box;
+  part.getEnvelope(&box);
+  const auto middle = [](double low, double high, int first, int end) {
+    return (std::clamp<double>(low, first, end) + std::clamp<double>(high, first, end)) / 2;
+  };
+  const LocalPlane plane(ground, {middle(box.MinX, box.MaxX, window.x, window.right()),
+                                  middle(box.MinY, box.MaxY, window.y, window.bottom())});
+  if (!std::isnormal(plane.pixel_area())) return {};
+  box.Intersect(box_around(window, 0));
+  const double reach = std::abs(metres) / plane.least_side(), across = box.MaxX - box.MinX,
+               up = box.MaxY - box.MinY;
+  if (!(greater(across, up) > 16 && reach * plane.distortion(ground, box) > 0.1))
+    return fill_polygon(buffer_in(plane, metres, part), window, 0);
+
+  Rect first = window, second = window;
+  if (across > up) second.x = int(plane.origin.x), second.cols -= first.cols = second.x - first.x;
+  if (across <= up) second.y = int(plane.origin.y), second.rows -= first.rows = second.y - first.y;
+  std::vector<Run> runs;
+  for (const Rect& half : {first, second}) {
+    if (const auto piece = clipped(part, box_around(half, 2 * reach)); piece && !piece->IsEmpty())
+      std::ranges::copy(pixels_within(metres, *piece, ground, half), std::back_inserter(runs));
+  }
+  return runs;
 }
 
 }  // namespace
@@ -96,8 +139,7 @@ std::vector<Zone> zones_of(const Shapes& shapes, const Source& image, double buf
   double margin = 0;
   if (buffer != 0) {
     const LocalPlane middle(ground.emplace(image), {image.bounds.cols / 2.0, image.bounds.rows / 2.0});
-    const double side =
-        lesser(std::hypot(middle.column.x, middle.column.y), std::hypot(middle.row.x, middle.row.y));
+    const double side = middle.least_side();
     margin = buffer > 0 && side > 0 ? buffer / side : 0;
   }
   constexpr size_t kTogether = 2000;

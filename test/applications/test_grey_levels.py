@@ -50,6 +50,7 @@ def test_logarithmic_levels_are_even_in_decibels():
 @pytest.mark.parametrize(("shift", "spacing"), [(0, "logarithmic"), (-1, "quantile")])
 def test_levels_that_would_collapse_are_spaced_otherwise_and_the_log_says_so(shift, spacing):
     values = np.float32(np.random.default_rng(0).lognormal(0, 2.5, (100, 100)) + shift)
+    values[50, ::3] = 0
     found, log, items = levels(values)
     assert np.bincount(found.ravel()).max() < 0.1 * found.size
     assert spacing in log

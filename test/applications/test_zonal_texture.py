@@ -110,6 +110,41 @@ def test_a_buffer_on_a_grid_in_degrees_is_round_on_the_ground():
     assert row["texture_pixels"] == pytest.approx(np.pi * 5000**2 / (55.8 * 111.41), 0.005)
 
 
+@pytest.mark.parametrize(
+    ("shape", "buffer"), [("LINESTRING(10 50,10 70)", 1e4), ("POLYGON((9 50,9 70,10 70,10 50,9 50))", -1e4)]
+)
+def test_a_long_buffer_keeps_its_width_where_the_pixels_shrink(shape, buffer):
+    values = np.random.default_rng(0).integers(1, 99, (1000, 400), np.uint8)
+    values[100:900] = 0
+    Path("long.csv").write_text(f'WKT,id\n"{shape}",1\n')
+    for rows, latitude in ((slice(900, None), 64.5), (slice(100), 55.5)):
+        half = values.copy()
+        half[rows] = 0
+        image = write("scene.tif", half, transform=(8.5, 0.005, 0, 65, 0, -0.01), epsg=4326, nodata=0)
+        (row,) = zonal(image, "-vec", "long.csv", "-buffer", buffer)
+        width = 2 * buffer / (0.005 * 111_600 * np.cos(np.radians(latitude)))
+        assert row["texture_pixels"] == pytest.approx(100 * (width + 200 * (buffer < 0)), 0.01)
+
+
+def test_fields_of_every_folder_and_of_one_name_are_all_kept(scene):
+    x, y = ground(50, 50)
+    Path("twice.csv").write_text(f"Name,x,y,name\na,{x},{y},b\n")
+    assert zonal(scene, "-vec", "twice.csv", "-buffer", 99)[0].items() >= {("Name", "a"), ("name_2", "b")}
+    folders = "".join(
+        f'<Folder><name>{name}</name><Placemark><ExtendedData><Data name="{field}"><value>5</value></Data>'
+        "</ExtendedData><Point><coordinates>3.01,36.13</coordinates></Point></Placemark></Folder>"
+        for name, field in (("Oak", "height"), ("Pine", "age"))
+    )
+    Path("plots.kml").write_text(
+        f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document>{folders}</Document></kml>'
+    )
+    rows = zonal(scene, "-vec", "plots.kml", "-buffer", 99)
+    assert [(row["layer"], row["height"], row["age"]) for row in rows] == [
+        ("Oak", "5", None),
+        ("Pine", None, "5"),
+    ]
+
+
 def test_zones_without_a_pair_get_null_and_are_counted(scene):
     zones = write_labels(
         "z.geojson", [(1, box(0, 0, 9, 9)), (2, point(5, 5)), (3, box(400, 0, 409, 9)), (4, None)]
@@ -154,7 +189,7 @@ def test_the_copy_keeps_ids_geometries_and_fields_of_every_type_and_records_the_
     layer = dataset = None
     zonal(scene, "-vec", "plots.gpkg", *BYTES, out="first.gpkg")
     (row,) = zonal(scene, "-vec", "first.gpkg", *BYTES)
-    assert len(row) == len(given) + 9
+    assert (len(row), row["id"]) == (len(given) + 10, 77)
     assert row.items() >= feature.items().items()
     dataset = ogr.Open("out.gpkg")
     assert (
