@@ -12,6 +12,7 @@ import numpy as np
 from accuracy import read
 from common import BYTE_RANGE, Word, data_folder, haralick, nephos, peer_script, row, run, table
 from osgeo import gdal, ogr
+from speed import features
 
 HARALICK = """energy contrast correlation variance homogeneity sumaverage sumvariance sumentropy entropy
     diffvariance diffentropy imc1 imc2"""
@@ -71,19 +72,9 @@ def runs(scene: Path) -> None:
     run("gdal_translate", "-srcwin", 2000, 2000, 400, 400, scene, crop)
     peer = haralick(crop, out, 10, 32, "higher").seconds / 400**2 * 5416 * 8120
     table("`glrl` on the scene", "Seconds", f"Times OTB's one offset at 21×21, which would take {peer:.0f} s")
-    for radius, offset in ((10, "1,0"), (10, "d1"), (2, "1,0"), (127, "1,0")):
-        words: list[Word] = [
-            "-in",
-            scene,
-            "-features",
-            "glrl",
-            "-radius",
-            radius,
-            "-offsets",
-            offset,
-            *BYTE_RANGE,
-        ]
-        seconds = min(nephos("TextureFeatures", *words, "-out", out).seconds for _ in range(2))
+    for radius, offset in ((2, "1,0"), (10, "1,0"), (10, "d1"), (127, "1,0")):
+        words: list[Word] = ["-features", "glrl", "-radius", radius, "-offsets", offset, *BYTE_RANGE]
+        seconds = features(scene, *words, runs=3).seconds
         row(f"Radius {radius}, {offset}", f"{seconds:.2f}", round(peer / seconds) if radius == 10 else "")
 
 

@@ -144,25 +144,26 @@ def added_nodata(layer: QgsMapLayer | str) -> set[tuple[float, float]]:
     return {(each.min(), each.max()) for band in bands for each in provider.userNoDataValues(band)}
 
 
-def equals_its_file(layer: QgsVectorLayer, value: Any, field: str) -> bool:
+def equals_its_file(layer: QgsVectorLayer, value: Any, field: str | None) -> bool:
+    """In its shapes and that field, or with None in all its fields."""
     provider = layer.dataProvider()
     if isinstance(value, QgsProcessingFeatureSourceDefinition) or layer.providerType() != "ogr":
         return False
-    uri = uri_of(layer)
+    uri, needed = uri_of(layer), set(layer.fields().names() if field is None else [field]) - {""}
     return (
         set(uri) <= {"path", "layerName"}
         and os.path.isfile(uri["path"])
         and not layer.isModified()
         and layer.crs() == provider.crs()
         # QGIS may have computed or joined the field, or been told a shapefile's encoding.
-        and (not field or (field in provider.fields().names() and provider.storageType() == "GPKG"))
+        and (not needed or (needed <= set(provider.fields().names()) and provider.storageType() == "GPKG"))
     )
 
 
 def snapshot(
     layer: QgsVectorLayer,
     value: Any,
-    field: str,
+    field: str | None,
     context: QgsProcessingContext,
     feedback: QgsProcessingFeedback,
     over: QgsMapLayer | str = "",
@@ -171,21 +172,26 @@ def snapshot(
     """A GeoPackage of the features that `value` selects, as they are now, with their ids and `field`.
 
     They stay on the pixels of the image `over`, even if QGIS draws that in the wrong place. A sample keeps
-    the fields that say how it was drawn.
+    the fields that say how it was drawn, and with None all fields are kept.
     """
     source = features_of(layer, value, context)
     if field and source.fields().lookupField(field) < 0:
         names = ", ".join(source.fields().names()) or "none"
         raise Failure(f"“{layer.name()}” has no field “{field}”. Its fields: {names}.")
+    kept, key = [field, *samples.DESIGN_FIELDS] if field else [], "nephos_id"
+    if field is None:  # the copy's names then reach the user
+        keys = layer.primaryKeyAttributes()
+        kept = [each for i, each in enumerate(source.fields().names()) if each != "fid" or i not in keys]
+        key = "gpkg_fid" if "fid" in map(str.lower, kept) else "fid"
     fields = QgsFields()
-    fields.append(QgsVectorLayer("None?field=nephos_id:long", "", "memory").fields().at(0))
-    wanted = {each: source.fields().lookupField(each) for each in (field, *samples.DESIGN_FIELDS) if field}
+    fields.append(QgsVectorLayer(f"None?field={key}:long", "", "memory").fields().at(0))
+    wanted = {each: source.fields().lookupField(each) for each in kept}
     columns = {each: index for each, index in wanted.items() if index >= 0}
     for each, index in columns.items():
         fields.append(QgsField(each, source.fields().at(index).type()))
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.fileEncoding = "GPKG", "UTF-8"
-    options.layerOptions = ["FID=nephos_id", "GEOMETRY_NAME=nephos_geometry", "SPATIAL_INDEX=NO"]
+    options.layerOptions = [f"FID={key}", "GEOMETRY_NAME=nephos_geometry", "SPATIAL_INDEX=NO"]
     options.layerName = name or "features"
     path = scratch_file(layer, ".gpkg")
     request, crs = QgsFeatureRequest().setSubsetOfAttributes(list(columns.values())), source.sourceCrs()

@@ -109,7 +109,9 @@ def _with_images(key: str, values: Values) -> list[tuple[Any, QgsMapLayer | str]
 
 
 def _layer_file(value: Any, image: QgsMapLayer | str, key: str, values: Values, options: Options) -> str:
-    layer, field = inputs.layer_of(value, values.context), values.text("field")
+    layer = inputs.layer_of(value, values.context)
+    # An application that asks for no field copies them all.
+    field = values.text("field") if any(each.key == "field" for each in values.dialog.parameters) else None
     if swaths.misplacement(image):
         source = (
             f"{inputs.file_of(layer)}|layername={values.text('layer')}" if values.text("layer") else layer

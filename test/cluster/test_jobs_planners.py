@@ -17,7 +17,7 @@ from jobs_support import (
 )
 from nephos_jobs import Description, Step
 from osgeo import gdal
-from support import BIN, ROOT, load, needs_otb, run, three_textures, write
+from support import BIN, ROOT, info, load, needs_otb, read, run, three_textures, write
 
 
 def in_tiles(client, application, scene, *parameters):
@@ -65,9 +65,17 @@ def test_tiles_of_sampled_features_keep_a_swaths_control_points_and_no_data(clie
     assert_same_image("out/swath.tif", "whole.tif")
 
 
-@pytest.mark.parametrize(
-    "given", [[], ["-range.bands", "2:-3.5:7"], ["-range.min", "-20"], ["-range.spacing", "quantile"]]
-)
+def test_a_mosaics_tiles_are_given_the_cuts_of_the_whole_scene(client):
+    write("mosaic.tif", np.float32(three_textures(rows=30)[:, 40:140]) ** 2)
+    parameters = ["-range.spacing", "quantile", "-range.min", "0", "-range.max", "70000"]
+    in_tiles(client, "TextureFeatures", "mosaic.tif", *parameters)
+    run("TextureFeatures", "-in", "mosaic.tif", "-out", "whole.tif", *parameters)
+    np.testing.assert_array_equal(read("out/mosaic.tif"), read("whole.tif"))
+    found, expected = (info(each)["metadata"][""] for each in ("out/mosaic.tif", "whole.tif"))
+    assert found == expected | {"NEPHOS_SPACING_B1": "given"}
+
+
+@pytest.mark.parametrize("given", [[], ["-range.bands", "2:-3.5:7"], ["-range.min", "-20"]])
 def test_a_mosaics_ranges_are_found_once_for_all_its_tiles(client, given):
     rough = three_textures(rows=30)[:, 40:140].astype(np.float32) / 7
     write("mosaic.tif", np.stack([rough, -rough / 3, 0 * rough + 5]))

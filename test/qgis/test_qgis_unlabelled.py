@@ -7,9 +7,12 @@ from nephos import swaths, tracks
 from qgis.core import (
     QgsDateTimeRange,
     QgsFeatureRequest,
+    QgsField,
+    QgsProcessingFeatureSourceDefinition,
     QgsTemporalNavigationObject,
     QgsVectorLayerTemporalContext,
 )
+from qgis.PyQt.QtCore import QVariant
 from qgis.PyQt.QtWidgets import QInputDialog
 from qgis_support import TEMPORARY, add, execute, execute_and_load, rows
 from support import STRIPES, read, three_spectra, write
@@ -55,9 +58,19 @@ def test_the_texture_of_zones_loads_as_a_copy_of_their_layer(scene, labels):
         "features": [0, "glrl.rp"],
         "out": TEMPORARY,
     }
-    (layer,) = execute_and_load("zonaltexture", given | {"buffer": -300})
+    layer = execute_and_load("zonaltexture", given | {"buffer": -300})[0]
     assert layer.fields().names() == ["fid", "class", "texture_pixels", "glcm_mcc_b1_d1", "glrl_rp_b1_d1"]
     assert [each["texture_pixels"] for each in layer.getFeatures()] == [900] * 9
+
+
+def test_zones_keep_their_virtual_fields_and_their_selection(scene, labels):
+    plots = add(labels, "plots")
+    plots.addExpressionField("$id * 2", QgsField("twice", QVariant.Int))
+    plots.selectByIds([2, 5])
+    given = {"in": add(scene, "scene"), "vec": QgsProcessingFeatureSourceDefinition(plots.id(), True)}
+    layer = execute_and_load("zonaltexture", given | {"out": TEMPORARY})[0]
+    assert layer.fields().names()[:4] == ["fid", "class", "twice", "texture_pixels"]
+    assert [(each.id(), each["twice"]) for each in layer.getFeatures()] == [(2, 4), (5, 10)]
 
 
 def test_a_threshold_may_be_zero_or_negative():
