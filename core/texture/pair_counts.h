@@ -51,6 +51,7 @@ class PairCounts {
 
   // The pairs a[i], b[i].
   void add(const Level* a, const Level* b, int count);
+  void add_rows(const Level* a, const Level* b, int cols, int rows, ptrdiff_t pitch);
   void add(std::span<const Cell> cells);
   // Those of the valid pairs so far, which it then forgets.
   std::vector<Cell> take();

@@ -16,9 +16,9 @@ Sums PointTexture::sums_at(const FeatureGroup& group, const PairWindow& window, 
                            PairCounts& pairs) const {
   const cpu::LevelPlane& plane = planes_.at(group.band);
   const Rect anchors{x + window.anchors.x, y + window.anchors.y, window.anchors.cols, window.anchors.rows};
-  for (int row = anchors.y; row < anchors.bottom(); ++row)
-    pairs.add(plane.right_from(anchors.x, row),
-              plane.right_from(anchors.x + window.offset.dx, row + window.offset.dy), anchors.cols);
+  pairs.add_rows(plane.right_from(anchors.x, anchors.y),
+                 plane.right_from(anchors.x + window.offset.dx, anchors.y + window.offset.dy), anchors.cols,
+                 anchors.rows, plane.row_pitch());
   Sums sums = pairs.sums(pairs.take(), group.histograms, plan_.recipe.levels - 1, plan_.count_bits);
   if (group.of_runs) add_runs(plane, anchors, window.along, sums);
   return sums;

@@ -35,10 +35,10 @@ struct alignas(64) RunStep {
 struct RunTable {
   RunTable() = default;
   RunTable(int levels, int longest) : pitch(longest + 1), steps(size_t(levels) * pitch) {
-    for (Level level = 0; level < levels; ++level) {
+    for (int level = 0; level < levels; ++level) {
       RunStep before{};
       for (int length = 1; length <= longest; ++length) {
-        const RunTerms terms = run_terms(level, length);
+        const RunTerms terms = run_terms(Level(level), length);
         for (int t = 0; t < kRunTerms; ++t)
           before.terms[t] += steps[level * pitch + length].terms[t] =
               std::llrint(terms[t] * kRunUnit) - before.terms[t];

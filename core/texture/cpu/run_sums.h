@@ -10,7 +10,7 @@
 namespace nephos::cpu {
 
 struct RunSums {
-  void start(const Plan& plan, const LevelPlane& plane, const PairWindow& window, const Grid& grid);
+  void start(const Plan& of, const LevelPlane& levels, const PairWindow& runs, const Grid& samples);
   // Writes the sums of the grid's next row.
   void next_row(BandSums out);
 
