@@ -10,7 +10,7 @@ namespace {
 Operation operation_for(const Invocation& call, int step, Source& source) {
   if (call.given("model")) {
     for (const Parameter& option : texture_parameters()) {
-      if (call.given(option.key) && (option.kind != Kind::kChoice || call.word(option.key) != "auto"))
+      if (call.word(option.key) != option.default_value)
         fail("-model holds the whole recipe, so -", option.key, " cannot be given with it");
     }
     const Model model = read_model(call.word("model"), call.team);

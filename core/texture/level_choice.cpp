@@ -63,15 +63,9 @@ Range above_zero(std::vector<double> values, Range range) {
   return {*least, range.high};
 }
 
-std::string best_spacing(std::span<const double> values, Range even, Range positive, int levels) {
-  // Among few levels a full one is usual.
-  const int judged = greater(levels, 32);
-  if (!collapses(values, {even, judged}, 0.7)) return "even";
-  const bool has_logarithms = even.low >= 0 && positive.low > 0 && positive.low < positive.high;
-  return has_logarithms &&
-                 !collapses(values, {positive, judged, logarithmic(positive, judged).cuts.data()}, 0.25)
-             ? "logarithmic"
-             : "quantile";
+bool suits_logarithms(std::span<const double> values, Range positive, int levels) {
+  return positive.low > 0 && positive.low < positive.high &&
+         !collapses(values, {positive, levels, logarithmic(positive, levels).cuts.data()}, 0.25);
 }
 
 }  // namespace
@@ -94,12 +88,12 @@ void LevelChoice::apply(const RangeSampler& sample, int band, Recipe& recipe) co
     return;
   }
   std::vector<double> values = sample.values();
+  const bool automatic = spacing == "auto";
+  const int judged = greater(recipe.levels, 32);  // among few levels a full one is usual
+  if (automatic ? is_fixed(band) || !collapses(values, {ends, judged}, 0.7) : spacing == "even") return;
+
   const Range positive = low || by_band.contains(band) ? ends : above_zero(values, ends);
-  const std::string chosen = spacing != "auto" ? spacing
-                             : is_fixed(band)  ? "even"
-                                               : best_spacing(values, ends, positive, recipe.levels);
-  if (chosen == "even") return;
-  if (chosen == "quantile") {
+  if (automatic ? ends.low < 0 || !suits_logarithms(values, positive, judged) : spacing == "quantile") {
     std::ranges::sort(values);
     for (double& value : values) value = std::clamp(value, ends.low, ends.high);
     recipe.uneven[band] = quantiles(values, ends, recipe.levels);

@@ -50,13 +50,15 @@ void PairCounts::add(const Level* a, const Level* b, int count) {
 }
 
 void PairCounts::add_rows(const Level* a, const Level* b, int cols, int rows, ptrdiff_t pitch) {
+  const size_t bin_count = size_t(levels_ + 1) << shift_;
+  if (size_t(cols) * rows <= 4 * bin_count) {
+    for (int row = 0; row < rows; ++row) add(a + row * pitch, b + row * pitch, cols);
+    return;
+  }
   // Where pairs far outnumber bins, plain increments are cheaper; four copies keep equal neighbours from
   // waiting.
-  const size_t bin_count = size_t(levels_ + 1) << shift_;
-  std::vector<uint32_t> copies(size_t(cols) * rows > 4 * bin_count ? 4 * bin_count : 0),
-      bins(copies.empty() ? 0 : cols);
+  std::vector<uint32_t> copies(4 * bin_count), bins(cols);
   for (int row = 0; row < rows; ++row, a += pitch, b += pitch) {
-    if (copies.empty()) add(a, b, cols);
     for (size_t i = 0; i < bins.size(); ++i) bins[i] = 4 * bin_of(a[i], b[i]) + uint32_t(i) % 4;
     for (const uint32_t bin : bins) ++copies[bin];
   }

@@ -69,7 +69,10 @@ OGRwkbGeometryType common_type(OGRLayer& layer, const Shapes& shapes) {
 
 LayerCopy::LayerCopy(GDALDataset& dataset, const std::string& layer, const Shapes& shapes,
                      const std::string& path, const std::vector<VectorFile::Column>& added)
-    : layers_(choose_layers(dataset, layer, "")), shapes_(shapes), is_spatial_(!is_spreadsheet(path)) {
+    : layers_(choose_layers(dataset, layer, "")),
+      shapes_(shapes),
+      type_(is_spreadsheet(path) ? wkbNone : common_type(*layers_.front(), shapes)),
+      is_spatial_(!is_spreadsheet(path)) {
   for (OGRLayer* each : layers_) {
     for (const VectorFile::Column& column : columns_of(*each)) {
       require_utf8(column.name, shapes.name);
@@ -88,14 +91,13 @@ LayerCopy::LayerCopy(GDALDataset& dataset, const std::string& layer, const Shape
   if (with_layers_) columns.push_back({"layer", OFTString});
   columns.insert(columns.end(), kept_.begin(), kept_.end());
   columns.insert(columns.end(), added.begin(), added.end());
-  file_.emplace(path, is_spatial_ ? crs_of(dataset, first) : "", std::vector<std::string>{"zones"},
-                is_spatial_ ? common_type(first, shapes) : wkbNone, columns);
+  file_.emplace(path, is_spatial_ ? crs_of(dataset, first) : "", std::vector<std::string>{"zones"}, type_,
+                columns);
 }
 
 VectorFile& LayerCopy::write(const std::function<void(size_t, std::vector<FieldValue>&)>& add) {
   std::vector<FieldValue> values;
   std::vector<uint8_t> bytes;
-  const OGRwkbGeometryType type = common_type(*layers_.front(), shapes_);
   size_t index = 0;
   for (OGRLayer* layer : layers_) {
     const std::vector<VectorFile::Column> own = columns_of(*layer);
@@ -114,8 +116,8 @@ VectorFile& LayerCopy::write(const std::function<void(size_t, std::vector<FieldV
       OGREnvelope box;
       bytes.clear();
       if (geometry && !geometry->IsEmpty()) {
-        if (geometry->getGeometryType() != type)
-          geometry.reset(OGRGeometryFactory::forceTo(geometry.release(), type));
+        if (geometry->getGeometryType() != type_)
+          geometry.reset(OGRGeometryFactory::forceTo(geometry.release(), type_));
         geometry->getEnvelope(&box);
         bytes.resize(geometry->WkbSize());
         geometry->exportToWkb(wkbNDR, bytes.data(), wkbVariantIso);

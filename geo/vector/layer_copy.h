@@ -22,6 +22,7 @@ class LayerCopy {
  private:
   std::vector<OGRLayer*> layers_;
   const Shapes& shapes_;
+  OGRwkbGeometryType type_;
   bool is_spatial_, with_ids_, with_layers_;
   std::vector<VectorFile::Column> kept_;
   std::optional<VectorFile> file_;

@@ -12,8 +12,7 @@ namespace {
 
 std::vector<Run> pixels_of_line(OGRGeometry& line, const Rect& image, int code) {
   const GdalErrors errors;
-  OGREnvelope box;
-  line.getEnvelope(&box);
+  const OGREnvelope box = envelope_of(line);
   const auto col = [&](double x) { return int(std::clamp(x, 0.0, double(image.cols))); };
   const auto row = [&](double y) { return int(std::clamp(y, 0.0, double(image.rows))); };
   const Rect around{col(box.MinX), row(box.MinY), col(box.MaxX + 1) - col(box.MinX),
@@ -69,9 +68,7 @@ Shapes::Shapes(GDALDataset& dataset, const std::string& layer_name, const std::v
       require_utf8(values.front(), name);
       if (geometry->hasCurveGeometry()) geometry.reset(geometry->getLinearGeometry());
       geometry->closeRings();
-      OGREnvelope envelope;
-      geometry->getEnvelope(&envelope);
-      extent_.Merge(envelope);
+      extent_.Merge(envelope_of(*geometry));
     }
   }
   errors.require(!errors.failed(), "Cannot read ", name);

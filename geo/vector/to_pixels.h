@@ -1,22 +1,15 @@
 // Lays shapes of any CRS over an image.
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include <ogr_geometry.h>
-
 #include "geo/place/placement.h"
+#include "geo/vector/ogr_geometries.h"
 
 namespace nephos {
 
-// What lies in the box, or null if GEOS cannot tell.
-std::unique_ptr<OGRGeometry> clipped(const OGRGeometry& part, const OGREnvelope& box);
-
 class ShapesToPixels {
  public:
-  using Geometry = std::unique_ptr<OGRGeometry>;
-
   // Shapes without a CRS are taken to have the image's. `flip` is for an image without a georeference, which
   // QGIS shows below the x axis. Shapes up to `margin` pixels outside the image are kept too.
   ShapesToPixels(const Source& image, const std::string& crs, bool flip, double margin);
